@@ -1,0 +1,38 @@
+"""A cohort: the patients, visits and items of one extract, in columns."""
+
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from miner.transactions import Transactions
+from ontology.items import Item
+
+VISIT_SCHEMA = pl.Schema({"patient": pl.UInt32, "age": pl.Float32, "sex": pl.UInt8, "day": pl.Int32})
+PATIENT_SCHEMA = pl.Schema({"birth_day": pl.Int32, "sex": pl.UInt8, "end_day": pl.Int32})
+MEASUREMENT_SCHEMA = pl.Schema(
+    {"patient": pl.UInt32, "day": pl.Int32, "name": pl.String, "value": pl.Float64}
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    """What an extract says. Whatever it does not say is null.
+
+    Row `i` of `visits` describes transaction `i`, and `items[j].key` is `transactions.names[j]`.
+    `visits.patient` is a row of `patients`; with no patient ids, each visit is a patient. Ages are years,
+    and `sex` indexes `sexes`. Days count from 1970-01-01 when `calendar` is set, and else from each
+    patient's own day 0. `end_day` is the end of follow-up.
+    """
+
+    transactions: Transactions
+    items: tuple[Item, ...]
+    visits: pl.DataFrame
+    patients: pl.DataFrame
+    sexes: tuple[str, ...] = ()
+    calendar: bool = True
+    measurements: pl.DataFrame = field(default_factory=MEASUREMENT_SCHEMA.to_frame)
+    # Groups of items (indexes) that stem from one source code, among which no rule is made.
+    same_source: tuple[tuple[int, ...], ...] = ()
+    # The extract's own ids, row for row. They are hashed before storage and never enter a snapshot.
+    patient_ids: pl.Series | None = None
+    visit_ids: pl.Series | None = None
