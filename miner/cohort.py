@@ -33,6 +33,8 @@ class Cohort:
     measurements: pl.DataFrame = field(default_factory=MEASUREMENT_SCHEMA.to_frame)
     # Groups of items (indexes) that stem from one source code, among which no rule is made.
     same_source: tuple[tuple[int, ...], ...] = ()
+    # Each visit's note text, where the owner chose to keep it.
+    notes: pl.Series | None = None
     # The extract's own ids, row for row. They are hashed before storage and never enter a snapshot.
     patient_ids: pl.Series | None = None
     visit_ids: pl.Series | None = None

@@ -1,0 +1,16 @@
+from .errors import AmbiguousExtractError as AmbiguousExtractError
+from .errors import ExtractTooLargeError as ExtractTooLargeError
+from .errors import Question as Question
+from .errors import UnreadableExtractError as UnreadableExtractError
+from .mapping import Layout as Layout
+from .mapping import Mapping as Mapping
+from .reading import Reading as Reading
+from .reading import describe_extract as describe_extract
+from .reading import read_extract as read_extract
+from .report import Report as Report
+from .scope import Level as Level
+from .scope import Selection as Selection
+from .scope import Unit as Unit
+from .selection import select as select
+from .snapshot import load_snapshot as load_snapshot
+from .snapshot import save_snapshot as save_snapshot

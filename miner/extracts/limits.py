@@ -1,0 +1,18 @@
+"""The largest extract that MIR reads. Each limit is well above real use."""
+
+GIB = 1 << 30
+
+# The files as given, and what they unpack to.
+MAX_UPLOAD_BYTES = 8 * GIB
+MAX_UNPACKED_BYTES = 64 * GIB
+# Medical tables pack 5 to 50 times; a file made to exhaust the disk packs about 1,000 times.
+MAX_PACKING_RATIO = 300
+# Below this size any ratio is harmless.
+HARMLESS_UNPACKED_BYTES = 64 << 20
+# A workbook is read whole into memory.
+MAX_WORKBOOK_BYTES = 2 * GIB
+# A FHIR export may have one Bundle per patient.
+MAX_FILES = 200_000
+# A spreadsheet's own limit.
+MAX_COLUMNS = 16_384
+MAX_ITEMS_PER_VISIT = 10_000
