@@ -1,0 +1,5 @@
+"""What the records say: extracts, frequent itemsets, rules, and checks of those rules against the data."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

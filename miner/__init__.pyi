@@ -1,0 +1,2 @@
+from .options import MiningOptions as MiningOptions
+from .transactions import Transactions as Transactions
