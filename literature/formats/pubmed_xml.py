@@ -39,9 +39,7 @@ _FIELDS = (
 
 def read_pubmed_xml(stream: IO[bytes]) -> Iterator[Citation | Deletion]:
     """The records of a set. No DTD is fetched and no entity is expanded."""
-    parser = etree.XMLPullParser(
-        tag=_RECORDS, resolve_entities=False, no_network=True, remove_comments=True, collect_ids=False
-    )
+    parser = etree.XMLPullParser(tag=_RECORDS, resolve_entities=False, no_network=True, remove_comments=True)
     pending_bytes = 0
     for block in _blocks(stream):
         parser.feed(block)
