@@ -1,0 +1,1 @@
+"""What every endpoint shares: tokens, pages of results, throttling, one error shape and the schema."""

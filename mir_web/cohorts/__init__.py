@@ -1,0 +1,1 @@
+"""Cohorts: uploading, storing, sharing and deleting them, and the concepts of their items."""
