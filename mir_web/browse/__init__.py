@@ -1,0 +1,1 @@
+"""The pages on analyses, rules and items, and the template tags that every page shares."""

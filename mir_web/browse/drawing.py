@@ -1,0 +1,174 @@
+"""Lays an evidence graph out from left to right, and words its legend and table."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+from urllib.parse import urlencode
+
+Graph = Mapping[str, Any]
+
+ENDS = ("antecedent", "consequent")
+NODE_KEYS = {"bridge": ("concept", "Bridging concept"), "parent": ("parent", "Broader heading")}
+CONNECTIONS = {
+    "direct": "Cited together",
+    "bridge": "Step of a bridge",
+    "vocabulary": "Related in MeSH",
+    "coding": "Forced by coding",
+    "none": "No link found",
+}
+
+
+@dataclass(frozen=True)
+class Edge:
+    """A row of a graph's table. `query` asks for its citations, and is empty when it has none."""
+
+    id: str
+    source_name: str
+    target_name: str
+    connection: str
+    relation: str | None
+    count: int | None
+    enrichment: float | None
+    query: str
+
+
+@dataclass(frozen=True)
+class Drawing:
+    elements: dict[str, Any]
+    legend: list[tuple[str, str]]
+    edges: list[Edge]
+
+    @property
+    def leading_edge(self) -> Edge | None:
+        """The edge whose citations show before any is chosen."""
+        return next((edge for edge in self.edges if edge.query), None)
+
+
+def draw(graph: Graph, *, source: str, before: int | None = None) -> Drawing:
+    nodes = {node["id"]: node for node in graph["nodes"]}
+    columns = _columns(graph)
+    rows = _rows(graph, columns)
+    ids = {concept: f"n{index}" for index, concept in enumerate(nodes)}
+    drawn, listed = [], []
+    for index, edge in enumerate(graph["edges"]):
+        left, right = sorted((edge["source"], edge["target"]), key=columns.__getitem__)
+        count = edge.get("count")
+        drawn.append(
+            {
+                "id": f"e{index}",
+                "source": ids[left],
+                "target": ids[right],
+                "kind": edge["kind"],
+                "across": columns[left] != columns[right],
+                "label": _label(edge),
+                "width": 1.25 + min(math.log10(count or 1), 3),
+            }
+        )
+        listed.append(
+            Edge(
+                id=f"e{index}",
+                source_name=nodes[edge["source"]]["name"],
+                target_name=nodes[edge["target"]]["name"],
+                connection=CONNECTIONS[edge["kind"]],
+                relation=edge.get("relation"),
+                count=count,
+                enrichment=edge.get("enrichment"),
+                query=_citations_query(edge, source, before),
+            )
+        )
+    elements = {
+        "columns": max(columns.values(), default=0) + 1,
+        "rows": 2 * max(map(abs, rows.values()), default=0) + 1,
+        "nodes": [
+            {
+                "id": ids[key],
+                "name": node["name"],
+                "role": node["role"],
+                "column": columns[key],
+                "row": rows[key],
+            }
+            for key, node in nodes.items()
+        ],
+        "edges": drawn,
+    }
+    return Drawing(elements, _legend(graph), listed)
+
+
+def _label(edge: Graph) -> str:
+    count = edge.get("count")
+    if edge["kind"] == "bridge":
+        return f"{count:,}" if count else ""
+    if count:
+        return f"{count:,} citation{'s' * (count != 1)}"
+    return "MeSH" if edge["kind"] == "vocabulary" else CONNECTIONS[edge["kind"]].lower()
+
+
+def _citations_query(edge: Graph, source: str, before: int | None) -> str:
+    if not edge.get("citations"):
+        return ""
+    query = {"source": source, "a": edge["source"], "c": edge["target"]}
+    query["ids"] = ",".join(map(str, edge["citations"]))
+    return urlencode(query | ({"before": before} if before else {}))
+
+
+def _legend(graph: Graph) -> list[tuple[str, str]]:
+    roles = {node["role"] for node in graph["nodes"]}
+    kinds = {edge["kind"] for edge in graph["edges"]}
+    lines = CONNECTIONS | {"bridge": "Shared citations (select to read)"}
+    return [key for role, key in NODE_KEYS.items() if role in roles] + [
+        (f"line {kind}", meaning) for kind, meaning in lines.items() if kind in kinds
+    ]
+
+
+def _steps_from(graph: Graph, role: str) -> dict[str, int]:
+    """How many edges each inner node lies from one end, never passing through the other end."""
+    inner = {node["id"] for node in graph["nodes"] if node["role"] not in ENDS}
+    pairs = [(edge["source"], edge["target"]) for edge in graph["edges"]]
+    pairs += [(target, source) for source, target in pairs]
+    steps: dict[str, int] = {}
+    frontier, step = {node["id"] for node in graph["nodes"] if node["role"] == role}, 0
+    while frontier:
+        step += 1
+        frontier = {far for near, far in pairs if near in frontier and far in inner and far not in steps}
+        steps |= dict.fromkeys(frontier, step)
+    return steps
+
+
+def _columns(graph: Graph) -> dict[str, int]:
+    """Each node stands as far across as it is along its path; a dead end stays beside its own side."""
+    from_left, from_right = _steps_from(graph, "antecedent"), _steps_from(graph, "consequent")
+    beyond = 2 * len(graph["nodes"])
+
+    def across(node: Graph) -> Fraction:
+        if node["role"] in ENDS:
+            return Fraction(ENDS.index(node["role"]))
+        left, right = from_left.get(node["id"], beyond), from_right.get(node["id"], beyond)
+        return Fraction(left, left + right)
+
+    places = {node["id"]: across(node) for node in graph["nodes"]}
+    order = sorted(set(places.values()))
+    return {key: order.index(place) for key, place in places.items()}
+
+
+def _rows(graph: Graph, columns: Mapping[str, int]) -> dict[str, float]:
+    """Rows count from the centre line, which stays free wherever an edge must pass through a column."""
+    crossed = {
+        column
+        for edge in graph["edges"]
+        for left, right in [sorted((columns[edge["source"]], columns[edge["target"]]))]
+        for column in range(left + 1, right)
+    }
+    members = defaultdict(list)
+    for key, column in columns.items():
+        members[column].append(key)
+    rows: dict[str, float] = {}
+    for column, keys in members.items():
+        if column in crossed:
+            above = math.ceil(len(keys) / 2)
+            rows |= {key: index - above + (index >= above) for index, key in enumerate(keys)}
+        else:
+            rows |= {key: index - (len(keys) - 1) / 2 for index, key in enumerate(keys)}
+    return rows
