@@ -4,13 +4,11 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any
 from urllib.parse import urlencode
 
 Graph = Mapping[str, Any]
 
-ENDS = ("antecedent", "consequent")
 NODE_KEYS = {"bridge": ("concept", "Bridging concept"), "parent": ("parent", "Broader heading")}
 CONNECTIONS = {
     "direct": "Cited together",
@@ -30,7 +28,7 @@ class Edge:
     target_name: str
     connection: str
     relation: str | None
-    count: int | None
+    count: str
     enrichment: float | None
     query: str
 
@@ -74,7 +72,7 @@ def draw(graph: Graph, *, source: str, before: int | None = None) -> Drawing:
                 target_name=nodes[edge["target"]]["name"],
                 connection=CONNECTIONS[edge["kind"]],
                 relation=edge.get("relation"),
-                count=count,
+                count=_count(edge),
                 enrichment=edge.get("enrichment"),
                 query=_citations_query(edge, source, before),
             )
@@ -97,13 +95,18 @@ def draw(graph: Graph, *, source: str, before: int | None = None) -> Drawing:
     return Drawing(elements, _legend(graph), listed)
 
 
+def _count(edge: Graph) -> str:
+    if edge.get("count") is None:
+        return ""
+    return f"{'≈' if edge.get('estimated') else ''}{edge['count']:,}"
+
+
 def _label(edge: Graph) -> str:
-    count = edge.get("count")
     if edge["kind"] == "bridge":
-        return f"{count:,}" if count else ""
-    if count:
-        return f"{count:,} citation{'s' * (count != 1)}"
-    return "MeSH" if edge["kind"] == "vocabulary" else CONNECTIONS[edge["kind"]].lower()
+        return _count(edge)
+    if edge["kind"] == "direct":
+        return f"{_count(edge)} citation{'s' * (edge.get('count') != 1)}"
+    return CONNECTIONS[edge["kind"]]
 
 
 def _citations_query(edge: Graph, source: str, before: int | None) -> str:
@@ -123,34 +126,10 @@ def _legend(graph: Graph) -> list[tuple[str, str]]:
     ]
 
 
-def _steps_from(graph: Graph, role: str) -> dict[str, int]:
-    """How many edges each inner node lies from one end, never passing through the other end."""
-    inner = {node["id"] for node in graph["nodes"] if node["role"] not in ENDS}
-    pairs = [(edge["source"], edge["target"]) for edge in graph["edges"]]
-    pairs += [(target, source) for source, target in pairs]
-    steps: dict[str, int] = {}
-    frontier, step = {node["id"] for node in graph["nodes"] if node["role"] == role}, 0
-    while frontier:
-        step += 1
-        frontier = {far for near, far in pairs if near in frontier and far in inner and far not in steps}
-        steps |= dict.fromkeys(frontier, step)
-    return steps
-
-
 def _columns(graph: Graph) -> dict[str, int]:
-    """Each node stands as far across as it is along its path; a dead end stays beside its own side."""
-    from_left, from_right = _steps_from(graph, "antecedent"), _steps_from(graph, "consequent")
-    beyond = 2 * len(graph["nodes"])
-
-    def across(node: Graph) -> Fraction:
-        if node["role"] in ENDS:
-            return Fraction(ENDS.index(node["role"]))
-        left, right = from_left.get(node["id"], beyond), from_right.get(node["id"], beyond)
-        return Fraction(left, left + right)
-
-    places = {node["id"]: across(node) for node in graph["nodes"]}
-    order = sorted(set(places.values()))
-    return {key: order.index(place) for key, place in places.items()}
+    """The nodes' levels, with the unused ones closed up."""
+    levels = sorted({node["level"] for node in graph["nodes"]})
+    return {node["id"]: levels.index(node["level"]) for node in graph["nodes"]}
 
 
 def _rows(graph: Graph, columns: Mapping[str, int]) -> dict[str, float]:

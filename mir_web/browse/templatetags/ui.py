@@ -1,6 +1,7 @@
 """Tags and filters for every page: `{% load ui %}`."""
 
 import math
+from datetime import timedelta
 from typing import Any
 
 from django import template
@@ -18,7 +19,7 @@ SECTIONS = (
     ("Cohorts", "cohorts:list", {"cohorts"}),
     ("Explore", "evidence:explore", {"evidence", "indexing"}),
     ("Notes", "notes:index", {"notes"}),
-    ("API", "api-docs", set()),
+    ("API", "api:docs", set()),
 )
 
 
@@ -81,7 +82,8 @@ def percent(share: float | str | None) -> str:
 
 
 @register.filter
-def duration(seconds: float) -> str:
+def duration(span: timedelta) -> str:
+    seconds = span.total_seconds()
     if seconds < 55:
         return f"about {5 * math.ceil(seconds / 5)} seconds"
     minutes = round(seconds / 60)
