@@ -1,16 +1,6 @@
-"""Settings for signing in. The site's settings import them."""
+"""Limits on attempts to sign in, and on invitations. The site's settings import them."""
 
 from datetime import timedelta
-
-LOGIN_URL = "accounts:login"
-LOGIN_REDIRECT_URL = "/"
-LOGOUT_REDIRECT_URL = "accounts:login"
-
-AUTH_PASSWORD_VALIDATORS = [
-    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
-    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
-    {"NAME": "django.contrib.auth.password_validation.NumericPasswordValidator"},
-]
 
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
@@ -22,3 +12,8 @@ AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
 AXES_ENABLE_ADMIN = False
 AXES_VERBOSE = False
+
+# How long an invitation to choose a first password lasts, in seconds.
+PASSWORD_RESET_TIMEOUT = 7 * 24 * 3600
+# Axes warns of any lockout that is not by address.
+SILENCED_SYSTEM_CHECKS = ["axes.W006"]

@@ -10,14 +10,17 @@ from django.core.files.storage import default_storage
 from django.db import models
 from django.urls import reverse
 
-from mir_web.jobs.models import Job
 from miner.privacy import MIN_PATIENTS
+from mir_web.jobs.models import Job, Status
 from ontology.items import Item, Kind, System
 
 if TYPE_CHECKING:
     from django.contrib.auth.models import AnonymousUser, User
 
     import miner.cohort
+
+
+MAX_NAME_LENGTH = 200
 
 
 class Role(models.TextChoices):
@@ -52,7 +55,7 @@ class CohortQuerySet(models.QuerySet["Cohort"]):
 class Cohort(Job):
     """One extract, read and stored. Its items, visits and snapshot are whole once its status is `done`."""
 
-    name = models.CharField(max_length=200)
+    name = models.CharField(max_length=MAX_NAME_LENGTH)
     # Null until the first account is made, which then adopts the cohort.
     owner = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="cohorts"
@@ -98,6 +101,23 @@ class Cohort(Job):
     def snapshot_name(self) -> str:
         return f"{self.folder}/snapshot"
 
+    @property
+    def upload_folder(self) -> str:
+        return f"{self.folder}/upload"
+
+    @property
+    def stored(self) -> bool:
+        """Whether its items and visits are whole, if perhaps not yet confirmed."""
+        return self.status == Status.DONE or (self.status == Status.WAITING and not self.questions)
+
+    def clean_up_after_failure(self) -> None:
+        from mir_web.cohorts.erasing import erase_contents, erase_folder
+
+        erase_contents(self)
+        # Under preview the files stay, since a corrected mapping may yet read them.
+        if self.confirmed:
+            erase_folder(self.upload_folder)
+
     def load(self) -> miner.cohort.Cohort:
         """The cohort in columns, as mining reads it."""
         from miner.extracts import load_snapshot
@@ -112,6 +132,17 @@ class Cohort(Job):
             return Role.OWNER
         role = self.memberships.filter(user=user).values_list("role", flat=True).first()
         return Role(role) if role else None
+
+
+class Sweep(Job):
+    """A later visit to a cohort, to erase what an absent owner or a killed process has left behind."""
+
+    # No foreign key: the cohort may be gone by then, and its files not.
+    cohort_number = models.BigIntegerField(db_index=True)
+    salt = models.CharField(max_length=32)
+
+    def __str__(self) -> str:
+        return f"sweep of cohort {self.cohort_number}"
 
 
 class Membership(models.Model):

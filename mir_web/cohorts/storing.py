@@ -1,0 +1,119 @@
+"""Writing what an extract says: the snapshot, the linked items, the patients and the visits."""
+
+import json
+from contextlib import AbstractContextManager
+from itertools import pairwise
+from tempfile import TemporaryFile
+from typing import Any, Protocol
+
+import numpy as np
+import polars as pl
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import default_storage
+from ontology.linker import Linker
+
+import miner.cohort
+from miner.extracts import save_snapshot
+from miner.transactions import Transactions
+from mir_web.cohorts.bulk import BATCH_ROWS, insert_rows
+from mir_web.cohorts.models import Cohort, CohortItem, Patient, Visit
+from mir_web.cohorts.pseudonyms import pseudonyms
+from mir_web.home import current_vocabulary
+
+ITEM_SCHEMA = pl.Schema(
+    dict.fromkeys(["key", "system", "code", "label", "kind"], pl.String())
+    | dict.fromkeys(["visits", "patients"], pl.Int64())
+    | {"concepts": pl.String(), "linked_by": pl.String(), "confidence": pl.Float64()}
+)
+
+
+class Supervisor(Protocol):
+    """A job's `Work`. Either method may raise, to stop the writing."""
+
+    def report(self, stage: str, completed: int = 0, total: int = 0) -> None: ...
+
+    def holding(self) -> AbstractContextManager[None]: ...
+
+
+def write_contents(cohort: Cohort, contents: miner.cohort.Cohort, work: Supervisor) -> dict[str, Any]:
+    """Store `contents` in an empty cohort. Returns the fields to set on it once all is written."""
+    work.report("Linking items to MeSH")
+    _write_items(cohort, contents, work)
+    _write_snapshot(cohort, contents)
+    total = len(contents.patients) + len(contents.visits)
+    for start in range(0, len(contents.patients), BATCH_ROWS):
+        work.report("Storing patients", start, total)
+        insert_rows(Patient, _patient_rows(cohort, contents, start), work.holding)
+    for start in range(0, len(contents.visits), BATCH_ROWS):
+        work.report("Storing visits", len(contents.patients) + start, total)
+        insert_rows(Visit, _visit_rows(cohort, contents, start), work.holding)
+    return {
+        "patient_count": len(contents.patients),
+        "visit_count": len(contents.visits),
+        "item_count": len(contents.items),
+        "entry_count": len(contents.transactions.items),
+        "sexes": list(contents.sexes),
+        "calendar": contents.calendar,
+    }
+
+
+def lasting_report(report: Any) -> dict[str, Any]:
+    """A reading's report as JSON, without its sample visits."""
+    fields = report.to_dict() if hasattr(report, "to_dict") else report or {}
+    return {name: value for name, value in fields.items() if name != "samples"}
+
+
+def _write_snapshot(cohort: Cohort, contents: miner.cohort.Cohort) -> None:
+    with TemporaryFile(dir=settings.FILE_UPLOAD_TEMP_DIR) as file:
+        save_snapshot(contents, file)
+        default_storage.save(cohort.snapshot_name, File(file))
+
+
+def _write_items(cohort: Cohort, contents: miner.cohort.Cohort, work: Supervisor) -> None:
+    linkings = Linker(current_vocabulary()).link_items(contents.items)
+    counts = zip(contents.transactions.item_counts.tolist(), _patients_per_item(contents), strict=True)
+    rows = [
+        (item.key, item.system.value, item.code, item.label, item.kind.value, visits, patients)
+        + (json.dumps(linking.concepts), linking.how if linking.concepts else "", linking.confidence)
+        for item, linking, (visits, patients) in zip(contents.items, linkings, counts, strict=True)
+    ]
+    frame = pl.DataFrame(rows, schema=ITEM_SCHEMA, orient="row")
+    for start in range(0, len(frame), BATCH_ROWS):
+        insert_rows(CohortItem, _numbered(cohort, frame, start), work.holding)
+
+
+def _patients_per_item(contents: miner.cohort.Cohort) -> list[int]:
+    visits = contents.transactions
+    patients = np.repeat(contents.visits["patient"].to_numpy(), visits.lengths)
+    histories = Transactions.from_pairs(patients, visits.items, len(contents.patients), visits.names)
+    return list(histories.item_counts.tolist())
+
+
+def _numbered(cohort: Cohort, frame: pl.DataFrame, start: int, ids: pl.Series | None = None) -> pl.DataFrame:
+    """The batch of `frame` that begins at `start`, with its keys and the hashes of its ids."""
+    batch = frame.slice(start, BATCH_ROWS).with_row_index("number", start)
+    batch = batch.with_columns(cohort_id=pl.lit(cohort.pk, pl.Int64))
+    if ids is None:
+        return batch
+    hashes = pseudonyms(cohort, ids.slice(start, BATCH_ROWS).cast(pl.String).to_list())
+    return batch.with_columns(pseudonym=pl.Series(hashes, dtype=pl.Int64))
+
+
+def _patient_rows(cohort: Cohort, contents: miner.cohort.Cohort, start: int) -> pl.DataFrame:
+    return _numbered(
+        cohort, contents.patients.select("birth_day", "sex", "end_day"), start, contents.patient_ids
+    )
+
+
+def _visit_rows(cohort: Cohort, contents: miner.cohort.Cohort, start: int) -> pl.DataFrame:
+    visits = contents.visits.select("age", "sex", "day", patient_number="patient")
+    offsets = contents.transactions.offsets[start : start + BATCH_ROWS + 1]
+    numbers = pl.Series(contents.transactions.items[offsets[0] : offsets[-1]]).cast(pl.String) + " "
+    # All the batch's items as one text, cut where each visit ends.
+    text = numbers.str.join("").item()
+    ends = np.append(0, numbers.str.len_bytes().cum_sum().to_numpy())[offsets - offsets[0]].tolist()
+    items = pl.Series([text[first:last] for first, last in pairwise(ends)], dtype=pl.String)
+    return _numbered(cohort, visits, start, contents.visit_ids).with_columns(
+        items=items.str.strip_chars_end()
+    )
