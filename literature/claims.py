@@ -1,5 +1,6 @@
 """What goes into a judge and what comes out."""
 
+import hashlib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -50,6 +51,10 @@ class Claim:
     @classmethod
     def between(cls, a: str, c: str) -> "Claim":
         return cls((End((a,)),), (End((c,)),))
+
+    def digest(self) -> str:
+        """A short key that is equal for claims with the same ends."""
+        return hashlib.sha256(repr((self.antecedent, self.consequent)).encode()).hexdigest()[:32]
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,12 @@
 """The association graph that explains a verdict."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Literal
+
+# More bridges than these crowd a drawing, and a list.
+BRIDGES_DRAWN = 5
+BRIDGES_LISTED = 10
 
 Role = Literal["antecedent", "consequent", "bridge", "parent"]
 EdgeKind = Literal["direct", "bridge", "vocabulary", "coding", "none"]
@@ -40,6 +45,13 @@ class Edge:
 class Graph:
     nodes: tuple[Node, ...] = ()
     edges: tuple[Edge, ...] = ()
+
+    @classmethod
+    def in_columns(cls, nodes: Sequence[Node], edges: Iterable[Edge]) -> "Graph":
+        """Numbers the levels without gaps, and puts the last node in a column of its own."""
+        columns = sorted({node.level for node in nodes[:-1]})
+        placed = [replace(node, level=columns.index(node.level)) for node in nodes[:-1]]
+        return cls((*placed, replace(nodes[-1], level=len(columns))), tuple(edges))
 
     def to_dict(self) -> dict[str, Any]:
         return {

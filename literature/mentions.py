@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,16 @@ class Mentions:
     ids: Sequence[str]
     offsets: Indices
     concepts: Indices
+
+    @classmethod
+    def of(cls, ids: Sequence[str], rows: Sequence[Collection[int]]) -> Mentions:
+        offsets = offsets_of(np.fromiter(map(len, rows), np.int64, len(rows)))
+        return cls(ids, offsets, np.fromiter(chain.from_iterable(map(sorted, rows)), np.int32, offsets[-1]))
+
+    def take(self, rows: Indices) -> Mentions:
+        return Mentions(
+            [self.ids[row] for row in rows.tolist()], *take_rows(self.offsets, self.concepts, rows)
+        )
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -47,3 +58,10 @@ def offsets_of(lengths: Indices) -> NDArray[np.int64]:
     offsets = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=offsets[1:])
     return offsets
+
+
+def invert(offsets: Indices, concepts: Indices, width: int) -> tuple[Indices, Indices]:
+    """From the concepts of each row to the rows of each concept, ascending."""
+    rows = np.repeat(np.arange(len(offsets) - 1, dtype=np.uint32), np.diff(offsets))
+    order = np.argsort(concepts.astype(np.min_scalar_type(width), copy=False), kind="stable")
+    return offsets_of(np.bincount(concepts, minlength=width)), rows[order]

@@ -33,7 +33,7 @@ class JudgingOptions:
     hide_direct: bool = False
     """Ignore the citations that hold both ends, and judge on bridges alone."""
     levels: int = 2
-    """The most concepts that a path may pass through between its ends."""
+    """With 2, a link that no single concept bridges is searched one level further."""
     false_bridge_rate: float = 0.08
     """`calibrated`: the share of random pairs of conditions that may get a bridge."""
     obvious_support: int | None = None

@@ -76,8 +76,8 @@ class Source(Protocol):
     def frequencies(self) -> NDArray[np.float64]:
         """By vocabulary index, how many citations mention that very heading. May be an estimate."""
 
-    def abstracts(self, concepts: Sequence[str], limit: int) -> list[Citation]:
-        """Up to `limit` citations, with their text, on any of the concepts."""
+    def abstracts(self, query: Query, limit: int) -> list[Citation]:
+        """Up to `limit` citations, with their text, that match the query."""
 
     def citations(self, ids: Sequence[str]) -> list[Citation]:
         """The citations with these ids, in order, less those that the source does not hold."""

@@ -1,0 +1,44 @@
+"""MeSH's trees as arrays of vocabulary indices."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from literature.mentions import Indices
+from ontology.vocabulary import Vocabulary
+
+
+class Hierarchy:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        self.subtree = lru_cache(maxsize=None)(self._subtree)
+        self.lineage = lru_cache(maxsize=None)(self._lineage)
+
+    def positions(self, concepts: Iterable[str]) -> Indices:
+        """Each concept's index, or -1 if the vocabulary lacks it."""
+        vocabulary = self._vocabulary
+        return np.array([vocabulary.index(each) if each in vocabulary else -1 for each in concepts], np.int64)
+
+    def mask(self, concepts: Iterable[str]) -> NDArray[np.bool_]:
+        """True for these concepts and their narrower headings."""
+        mask = np.zeros(len(self._vocabulary), np.bool_)
+        for concept in concepts:
+            mask[self.subtree(concept)] = True
+        return mask
+
+    def _subtree(self, concept: str) -> Indices:
+        """A concept and its narrower headings."""
+        if concept not in self._vocabulary:
+            return self.positions([])
+        return np.sort(self.positions([concept, *self._vocabulary.descendants(concept)]))
+
+    def _lineage(self, concept: str) -> Indices:
+        """A concept with its narrower and its broader headings."""
+        return np.union1d(self.subtree(concept), self.positions(self._vocabulary.ancestors(concept)))
+
+
+@lru_cache(maxsize=2)
+def hierarchy_of(vocabulary: Vocabulary) -> Hierarchy:
+    return Hierarchy(vocabulary)

@@ -1,0 +1,103 @@
+"""A part: some citations in key order, indexed from citation to concepts and back."""
+
+import hashlib
+import mmap
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from literature.mentions import Indices, invert, offsets_of, take_rows
+
+UNDATED = 0
+_ALIGNMENT = 64
+
+
+def key_of(citation_id: str) -> int:
+    """A PMID is its own key. Any other id gets a negative 63-bit hash."""
+    if citation_id.isascii() and citation_id.isdigit() and len(citation_id) < 19 and citation_id[0] != "0":
+        return int(citation_id)
+    digest = hashlib.blake2b(citation_id.encode(errors="replace"), digest_size=8).digest()
+    return -1 - (int.from_bytes(digest) >> 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Citations as columns."""
+
+    keys: NDArray[np.int64]
+    names: NDArray[np.bytes_]
+    """The id of a citation that has no PMID."""
+    years: NDArray[np.uint16]
+    text_files: NDArray[np.int64]
+    text_places: NDArray[np.int64]
+    offsets: Indices
+    concepts: Indices
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def take(self, rows: Indices) -> "Rows":
+        columns = [column[rows] for column in self._columns()]
+        return Rows(*columns, *take_rows(self.offsets, self.concepts, rows))
+
+    @staticmethod
+    def join(pieces: Sequence["Rows"]) -> "Rows":
+        columns = [np.concatenate(same) for same in zip(*(piece._columns() for piece in pieces), strict=True)]
+        lengths = np.concatenate([np.diff(piece.offsets) for piece in pieces])
+        return Rows(*columns, offsets_of(lengths), np.concatenate([piece.concepts for piece in pieces]))
+
+    def _columns(self) -> list[NDArray[Any]]:
+        return [self.keys, self.names, self.years, self.text_files, self.text_places]
+
+
+@dataclass(frozen=True, eq=False)
+class Part(Rows):
+    posting_offsets: Indices
+    postings: Indices
+    """For each concept in turn, the rows that mention it."""
+
+    @classmethod
+    def index(cls, rows: Rows, width: int) -> Self:
+        """Sorts rows with distinct keys and inverts them, for a vocabulary of `width` concepts."""
+        rows = rows.take(np.argsort(rows.keys))
+        concepts = rows.concepts.astype(np.min_scalar_type(width))
+        return cls(*rows._columns(), rows.offsets, concepts, *invert(rows.offsets, concepts, width))
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        """Maps the file, which stays readable even if a later load deletes it."""
+        with path.open("rb") as file:
+            content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            arrays = []
+            for _ in fields(cls):
+                np.lib.format.read_magic(file)
+                (length,), _, dtype = np.lib.format.read_array_header_1_0(file)
+                arrays.append(np.frombuffer(content, dtype, length, file.tell()))
+                end = file.tell() + arrays[-1].nbytes
+                file.seek(end + -end % _ALIGNMENT)
+        return cls(*arrays)
+
+    def save(self, folder: Path) -> str:
+        """Writes the arrays one after another in NumPy's format, and returns the new file's name."""
+        name = f"{os.urandom(8).hex()}.part"
+        with (folder / name).open("wb") as file:
+            for field in fields(self):
+                file.write(bytes(-file.tell() % _ALIGNMENT))
+                np.lib.format.write_array(file, getattr(self, field.name), version=(1, 0))
+            file.flush()
+            os.fsync(file.fileno())
+        return name
+
+    def find(self, keys: NDArray[np.int64]) -> Indices:
+        """The rows of those keys that this part holds."""
+        rows = np.minimum(np.searchsorted(self.keys, keys), len(self) - 1)
+        return rows[self.keys[rows] == keys]
+
+    def id_of(self, row: int) -> str:
+        key = self.keys.item(row)
+        return str(key) if key > 0 else str(self.names.item(row).decode())
