@@ -1,7 +1,7 @@
 """Which side of a rule is recorded first.
 
 A side dates from the day by which the patient's record holds all of its items. Every patient who ever has
-both sides counts once, whether or not on one visit. Order in the record is not order of onset, let alone cause.
+both sides counts once, on one visit or not. Order in the record is not order of onset, let alone cause.
 """
 
 from collections.abc import Iterator
@@ -93,7 +93,7 @@ def _earliness(cohort: Cohort, wanted: Sides) -> sparse.csr_array:
 def _gaps(
     earliness: sparse.csr_array, antecedents: Sides, consequents: Sides
 ) -> Iterator[tuple[NDArray[np.intp], NDArray[np.int32], NDArray[np.bool_]]]:
-    """Batches of rules, with days from antecedent to consequent for each patient who has their rarest item."""
+    """Batches of rules, with the days between their sides for each patient who has their rarest item."""
     by_item = earliness.tocsc()
     both = np.hstack([antecedents, consequents])
     rarest = both[np.arange(len(both)), np.diff(by_item.indptr)[both].argmin(axis=1)]

@@ -1,0 +1,38 @@
+"""Finds the items that a user means by a code, a name or a prefix."""
+
+from collections.abc import Sequence
+
+from miner.errors import InvalidOptionError
+from ontology import codes
+from ontology.items import Item
+
+SUGGESTIONS = 5
+
+
+def items_named(items: Sequence[Item], patterns: Sequence[str], field: str) -> list[int]:
+    """Indexes of the items that any pattern names. An ICD heading names every code under it."""
+    found: set[int] = set()
+    for pattern in patterns:
+        named = [index for index, item in enumerate(items) if _names(pattern, item)]
+        if not named:
+            raise InvalidOptionError(f"No item is named {pattern!r}.{_hint(items, pattern)}", field)
+        found.update(named)
+    return sorted(found)
+
+
+def _names(pattern: str, item: Item) -> bool:
+    text = pattern.casefold().removesuffix("*")
+    spellings = [spelling.casefold() for spelling in (item.key, item.code, item.label) if spelling]
+    if item.system in codes.ICD_SYSTEMS:
+        code = codes.canonical(item.system, text.rstrip("."))
+        if code and item.code.startswith(code):
+            return True
+    return any(spelling.startswith(text) for spelling in spellings) if "*" in pattern else text in spellings
+
+
+def _hint(items: Sequence[Item], pattern: str) -> str:
+    text = pattern.casefold().strip("*")
+    close = [item for item in items if text in f"{item.key} {item.label}".casefold()]
+    shown = sorted(close, key=lambda item: len(item.name))[:SUGGESTIONS] or items[:SUGGESTIONS]
+    listed = "; ".join(item.key if item.name == item.key else f"{item.key} ({item.label})" for item in shown)
+    return f" {'The nearest are' if close else 'Items look like these'}: {listed}." if shown else ""
