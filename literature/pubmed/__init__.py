@@ -1,0 +1,1 @@
+"""Live PubMed through NCBI's E-utilities, and NLM's bulk files."""

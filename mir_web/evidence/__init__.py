@@ -1,0 +1,1 @@
+"""Literature sources as the installation shares them, and the Explore page."""
