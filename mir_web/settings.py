@@ -8,7 +8,8 @@ import dj_database_url
 import django_stubs_ext
 from csp.constants import NONE, SELF
 
-from mir_web.api import settings as api
+from mir_web.accounts.settings import *  # noqa: F403
+from mir_web.api.settings import *  # noqa: F403
 from mir_web.home import folder, home, secret_key
 
 django_stubs_ext.monkeypatch()
@@ -92,27 +93,21 @@ else:
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 MEDIA_ROOT = folder("files")
 FILE_UPLOAD_TEMP_DIR = folder("incoming")
+FILE_UPLOAD_HANDLERS = ["mir_web.cohorts.uploads.UploadHandler"]
+DATA_UPLOAD_MAX_NUMBER_FILES = 1000
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 
 # Workers.
 REDIS_URL = os.environ.get("REDIS_URL", "")
+if REDIS_URL:
+    CACHES = {"default": {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}}
 # A step whose worker has been silent this long is given to another.
 JOB_LEASE_SECONDS = float(os.environ.get("MIR_LEASE_SECONDS", "30"))
 
 # Signing in.
-LOGIN_URL = "accounts:login"
-LOGIN_REDIRECT_URL = "browse:analyses"
-LOGOUT_REDIRECT_URL = "accounts:login"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
-AUTH_PASSWORD_VALIDATORS = [
-    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
-    for name in ("MinimumLength", "CommonPassword", "NumericPassword")
-]
 SESSION_COOKIE_AGE = 12 * 3600  # one shift
-
-REST_FRAMEWORK = api.REST_FRAMEWORK
-SPECTACULAR_SETTINGS = api.SPECTACULAR_SETTINGS
 
 # Serving. Without MIR_HOSTS the site answers on loopback alone; with it, over HTTPS behind a proxy.
 PUBLIC_HOSTS = os.environ.get("MIR_HOSTS", "").replace(",", " ").split()

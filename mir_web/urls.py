@@ -17,4 +17,5 @@ urlpatterns = [
     path("health/", health, name="health"),
     *_included("urls", ""),
     *_included("api_urls", "api/v1/"),
+    path("api/", include("mir_web.api.urls")),
 ]

@@ -10,7 +10,11 @@ from mir_web.jobs.steps import row_of, wake_after_commit
 @transaction.atomic
 def stop(job: Job, *, status: Status = Status.CANCELLED, message: str = "") -> bool:
     """False when the job was not active."""
-    if not row_of(job).filter(status__in=ACTIVE).update(status=status, message=message, finished=timezone.now()):
+    if (
+        not row_of(job)
+        .filter(status__in=ACTIVE)
+        .update(status=status, message=message, finished=timezone.now())
+    ):
         return False
     job.steps.update(due=None, holder=None)
     job.refresh_from_db()

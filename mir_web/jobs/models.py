@@ -67,7 +67,9 @@ class Step(models.Model):
     queue = models.CharField(max_length=12, choices=Queue)
     priority = models.IntegerField(default=0, help_text="Lower goes first.")
     due = models.DateTimeField(
-        null=True, default=timezone.now, help_text="When it may be claimed: never while null, or after a lease."
+        null=True,
+        default=timezone.now,
+        help_text="When it may be claimed: never while null, or after a lease.",
     )
     holder = models.UUIDField(null=True, help_text="The claim that may finish it.")
     attempts = models.IntegerField(default=0)

@@ -75,7 +75,9 @@ class Work(Generic[J]):
             yield
             self.claim.delete()
             if not self.job.steps.exists():
-                row_of(self.job).filter(status__in=ACTIVE).update(status=then, stage="", finished=timezone.now())
+                row_of(self.job).filter(status__in=ACTIVE).update(
+                    status=then, stage="", finished=timezone.now()
+                )
         self.finished = True
 
 

@@ -31,7 +31,9 @@ def work(queue: str) -> None:
                 wake(queue)
                 return
     except DatabaseError as error:
-        logger.warning("The database is unreachable (%s); work goes on when it is back.", type(error).__name__)
+        logger.warning(
+            "The database is unreachable (%s); work goes on when it is back.", type(error).__name__
+        )
 
 
 class Pulse(bootsteps.StartStopStep):
@@ -53,9 +55,6 @@ class Pulse(bootsteps.StartStopStep):
         for queue in consumer.app.amqp.queues.consume_from:
             announce(queue)
             wake(queue, idle)
-
-
-app.steps["consumer"].add(Pulse)
 
 
 @signals.setup_logging.connect

@@ -5,29 +5,47 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
-    dependencies = [
-    ]
+    dependencies = []
 
     operations = [
         migrations.CreateModel(
-            name='Step',
+            name="Step",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('job_model', models.CharField(max_length=100)),
-                ('job_id', models.BigIntegerField()),
-                ('function', models.CharField(max_length=200)),
-                ('payload', models.JSONField(default=dict)),
-                ('queue', models.CharField(choices=[('mining', 'Mining'), ('literature', 'Literature')], max_length=12)),
-                ('priority', models.IntegerField(default=0, help_text='Lower goes first.')),
-                ('due', models.DateTimeField(default=django.utils.timezone.now, help_text='When it may be claimed: never while null, or after a lease.', null=True)),
-                ('holder', models.UUIDField(help_text='The claim that may finish it.', null=True)),
-                ('attempts', models.IntegerField(default=0)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("job_model", models.CharField(max_length=100)),
+                ("job_id", models.BigIntegerField()),
+                ("function", models.CharField(max_length=200)),
+                ("payload", models.JSONField(default=dict)),
+                (
+                    "queue",
+                    models.CharField(
+                        choices=[("mining", "Mining"), ("literature", "Literature")], max_length=12
+                    ),
+                ),
+                ("priority", models.IntegerField(default=0, help_text="Lower goes first.")),
+                (
+                    "due",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now,
+                        help_text="When it may be claimed: never while null, or after a lease.",
+                        null=True,
+                    ),
+                ),
+                ("holder", models.UUIDField(help_text="The claim that may finish it.", null=True)),
+                ("attempts", models.IntegerField(default=0)),
             ],
             options={
-                'indexes': [models.Index(fields=['queue', 'priority', 'id'], name='jobs_step_queue_b7278c_idx'), models.Index(fields=['job_model', 'job_id'], name='jobs_step_job_mod_ef2e2e_idx')],
+                "indexes": [
+                    models.Index(fields=["queue", "priority", "id"], name="jobs_step_queue_b7278c_idx"),
+                    models.Index(fields=["job_model", "job_id"], name="jobs_step_job_mod_ef2e2e_idx"),
+                ],
             },
         ),
     ]

@@ -1,0 +1,3 @@
+from mir_web.cli import main
+
+main()

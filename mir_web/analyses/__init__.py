@@ -1,0 +1,1 @@
+"""Analyses: mining a cohort, judging its rules, and handing them out."""
