@@ -99,7 +99,7 @@ def ccs_titles() -> dict[str, str]:
 
 @cache
 def ccs_groups(system: System) -> tuple[dict[str, str], list[str]]:
-    """Each billable code's CCS group, and those codes in order. ICD-10 codes go by their ICD-9 equivalents."""
+    """Each billable code's CCS group, and those codes in order. ICD-10 goes by its ICD-9 equivalents."""
     if system is System.ICD9:
         groups = {code: group for group, _, members in _ccs_entries() for code in members.split()}
     else:

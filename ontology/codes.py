@@ -97,7 +97,7 @@ def parents(system: System, code: str) -> tuple[str, ...]:
 def ccs_group(system: System, code: str) -> tuple[str, str] | None:
     """The number and title of the code's group in AHRQ's single-level Clinical Classifications Software.
 
-    A heading, or a code newer than the tables, takes the group that all the codes under it or beside it share.
+    A heading, or a code newer than the tables, takes the group that all codes below or beside it share.
     """
     if system not in ICD_SYSTEMS:
         return None

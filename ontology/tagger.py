@@ -96,7 +96,7 @@ class Tagger:
         ]
 
     def tag_many(self, texts: Sequence[str]) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
-        """Offsets and concept indexes: text `i` holds `indexes[offsets[i]:offsets[i + 1]]`, distinct, ascending."""
+        """Text `i` holds the concepts at `indexes[offsets[i]:offsets[i + 1]]`, distinct and ascending."""
         size = len(self.vocabulary)
         pairs = [np.empty(0, np.int64)]
         for first in range(0, len(texts), _BATCH):
@@ -130,24 +130,29 @@ def tagger_for(vocabulary: Vocabulary) -> Tagger:
 
 
 def _forms(vocabulary: Vocabulary, concepts: Sequence[str]) -> dict[str, int]:
-    """Every way to write the concepts, with each one's index. Acronyms are in capitals, all else in lower case.
+    """Every way to write the concepts, with each one's index. Only acronyms are in capitals.
 
     Index -1 marks a phrase that only looks as if it named a concept, and hides the words inside it.
     """
-    everyday = wording.everyday_words()
-    extra = wording.terms_for_text(vocabulary)
-    forms = dict.fromkeys(wording.misleading_phrases(), -1)
+    everyday = set(wording.phrases("everyday"))
+    forms = dict.fromkeys(wording.phrases("misleading"), -1)
     guesses: dict[str, int] = {}
     for concept in concepts:
         index = vocabulary.index(concept)
-        terms = vocabulary.terms(concept)
         inflects = vocabulary.in_branch(concept, ("A", "C", "D", "E", "F03"))
-        for form in _written_forms((*terms, *extra.get(concept, ()))):
+        for form in _written_forms(vocabulary.terms(concept)):
             if form in everyday:
                 continue
-            forms.setdefault(form, index)
+            if forms.get(form, -1) < 0:
+                forms[form] = index
             if form.islower() and (inflects or " " in form):
-                guesses[spelling.singular(form) if form.endswith("s") else spelling.plural(form)] = index
+                guesses[_other_number(form)] = index
+    wanted = set(concepts)
+    for phrase, (concept,) in wording.meanings("synonyms", vocabulary):
+        if concept in wanted:
+            forms.setdefault(phrase, vocabulary.index(concept))
+            if phrase.islower():
+                guesses[spelling.plural(phrase)] = vocabulary.index(concept)
     for guess, index in guesses.items():
         if len(guess) > 4 and guess not in everyday:
             forms.setdefault(guess, index)
@@ -155,6 +160,10 @@ def _forms(vocabulary: Vocabulary, concepts: Sequence[str]) -> dict[str, int]:
     for form, index in zip(british, list(forms.values()), strict=True):
         forms.setdefault(form, index)
     return forms
+
+
+def _other_number(form: str) -> str:
+    return spelling.singular(form) if form.endswith("s") else spelling.plural(form)
 
 
 def _written_forms(terms: Sequence[str]) -> Iterator[str]:

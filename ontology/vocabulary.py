@@ -12,8 +12,8 @@ from ontology.semantics import SemanticNetwork, bundled_network, types_of_branch
 
 STORED_NAME = "vocabulary.zip"
 
-# Diseases and mental disorders. Symptoms, injuries and complications lie under C.
-CONDITION_BRANCHES = ("C", "F03")
+# Diseases (with symptoms and injuries), mental disorders, behavioural symptoms such as depression, and anxiety.
+CONDITION_BRANCHES = ("C", "F03", "F01.145.126", "F01.470.132")
 
 
 class Vocabulary:
@@ -87,7 +87,7 @@ class Vocabulary:
                     not self.is_condition(concept),
                     not any(term.startswith(f" {words[0]}") for term in matches),
                     matches[0] != terms[0],
-                    min(map(len, matches)),
+                    -len(self.descendants(concept)),
                 )
         found = sorted(ranks, key=ranks.__getitem__)
         return list(dict.fromkeys([exact, *found] if exact else found))[:limit]
@@ -146,7 +146,7 @@ class Vocabulary:
     # Meaning
 
     def semantic_types(self, concept: str) -> tuple[str, ...]:
-        """Names of UMLS semantic types: NLM's where they were loaded, else those of the concept's branches."""
+        """Names of UMLS semantic types: NLM's where they were loaded, else those of its branches."""
         return listed(self._rows[self._positions[concept]][4]) or types_of_branches(
             self.tree_numbers(concept)
         )
@@ -217,7 +217,7 @@ def _renamings() -> dict[str, tuple[str, str]]:
 
 
 def open_vocabulary(folder: Path | None = None) -> Vocabulary:
-    """The vocabulary loaded into this folder, else the bundled one. Cheap to call again, and sees a new load."""
+    """The vocabulary loaded into this folder, else the bundled one. A later call sees a new load."""
     if folder is None or not (folder / STORED_NAME).exists():
         return bundled_vocabulary()
     status = (folder / STORED_NAME).stat()
