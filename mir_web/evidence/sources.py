@@ -57,3 +57,10 @@ def open_source(name: str | None) -> "Source":
 
             return open_sample(current_vocabulary())
     raise NoSourceError(f"The source must be one of {', '.join(SOURCE_NAMES)}.")
+
+
+def choose_source(name: str | None) -> str:
+    """The name of the source to use: the one asked for, if it is set up, or else the default."""
+    if name and name not in usable_source_names():
+        raise NoSourceError(f"The source “{name}” is not set up. {_HOW_TO_GET_ONE}")
+    return name or default_source_name()
