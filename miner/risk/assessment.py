@@ -55,7 +55,7 @@ class Assessment:
 
     def _frame(self, groups: Groups) -> pl.DataFrame:
         items = self.found.population.items
-        risk, low, high = relative_risks(groups.observed, groups.expected, int(self.study.event.sum()))
+        risk, low, high = relative_risks(groups.observed, groups.expected, self.study.cases)
         rows, columns = np.nonzero(groups.sets != PAD)
         entries = pl.DataFrame(
             {"items": [item.key for item in items], "names": [item.name for item in items]},

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from miner.cohort import Cohort
 from miner.errors import InvalidOptionError
 from miner.risk.bands import banded, measured_name
-from miner.risk.naming import items_named
+from miner.risk.naming import any_of, items_named
 from miner.risk.options import Cut, RiskOptions
 from miner.transactions import Transactions
 from ontology.errors import MirError
@@ -39,12 +39,20 @@ class Study:
     event: NDArray[np.bool_]
     age: NDArray[np.float64]
     sex: NDArray[np.int64]
-    outcome: tuple[Item, ...] = ()
+    outcome_items: tuple[Item, ...] = ()
     prevalent: int = 0
     unfollowed: int = 0
 
     def __len__(self) -> int:
         return len(self.days)
+
+    @property
+    def cases(self) -> int:
+        return int(self.event.sum())
+
+    @property
+    def outcome(self) -> Item:
+        return any_of(self.outcome_items)
 
 
 def study_of(cohort: Cohort, options: RiskOptions) -> Study:
@@ -86,7 +94,7 @@ def study_of(cohort: Cohort, options: RiskOptions) -> Study:
         event=at_risk["event"].to_numpy(),
         age=at_risk["age"].to_numpy(),
         sex=at_risk["sex"].to_numpy(),
-        outcome=tuple(cohort.items[index] for index in outcome),
+        outcome_items=tuple(cohort.items[index] for index in outcome),
         prevalent=int(prevalent.sum()),
         unfollowed=len(everyone) - len(at_risk) - int(prevalent.sum()),
     )

@@ -8,8 +8,10 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 
 MAX_STEPS = 100
-# Newton's method stops once a step would add less than this to the log-likelihood.
+# Newton's method stops once a step adds less than this to the log-likelihood.
 TOLERANCE = 1e-10
+# Where age or sex alone tells the cases apart, a coefficient grows for ever. Log hazards stop this far apart.
+MAX_SPREAD = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,13 +40,11 @@ def fit_cox(days: Floats, event: NDArray[np.bool_], covariates: Floats) -> CoxFi
     value, gradient, information = likelihood.at(beta)
     for _ in range(MAX_STEPS if len(beta) else 0):
         step = np.linalg.lstsq(information, gradient)[0]
-        if step @ gradient < TOLERANCE:
-            beta += step
-            break
-        # Halving the step keeps the ascent going where one sex has all the events.
         while not (trial := likelihood.at(beta + step))[0] >= value - abs(value) * TOLERANCE:
             step /= 2
         beta += step
+        if step @ gradient < TOLERANCE:
+            break
         value, gradient, information = trial
     expected = likelihood.expected(beta)
     return CoxFit(beta / scale, expected, event - expected)
@@ -63,17 +63,19 @@ class _PartialLikelihood:
     def at(self, beta: Floats) -> tuple[float, Floats, Floats]:
         """The log-likelihood, its gradient, and the information matrix."""
         score = self.x @ beta
-        score -= score.max()
+        if np.ptp(score) > MAX_SPREAD:
+            return -np.inf, beta, beta
         weight = np.exp(score)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            total = self._over_terms(weight)
-            means = np.array([self._over_terms(weight * x) / total for x in self.x.T]).reshape(-1, len(total))
-            # Each patient's share of every term that they are at risk in.
-            in_full, gone = (self._by_time(part / total) for part in (np.ones(len(total)), self.gone))
-            share = weight * (np.cumsum(in_full)[self.time] - self.event * gone[self.time])
-            value = score[self.event].sum() - np.log(total).sum() if total.all() else -np.inf
-            information = (self.x.T * share) @ self.x - means @ means.T
-        return float(value), self.x[self.event].sum(axis=0) - means.sum(axis=1), information
+        total = self._over_terms(weight)
+        means = np.array([self._over_terms(weight * x) / total for x in self.x.T]).reshape(-1, len(total))
+        # Each patient's share of every term that they are at risk in.
+        in_full, gone = (self._by_time(part / total) for part in (np.ones(len(total)), self.gone))
+        share = weight * (np.cumsum(in_full)[self.time] - self.event * gone[self.time])
+        return (
+            float(score[self.event].sum() - np.log(total).sum()),
+            self.x[self.event].sum(axis=0) - means.sum(axis=1),
+            (self.x.T * share) @ self.x - means @ means.T,
+        )
 
     def expected(self, beta: Floats) -> Floats:
         weight = np.exp(self.x @ beta)

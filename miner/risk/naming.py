@@ -1,12 +1,14 @@
-"""Finds the items that a user means by a code, a name or a prefix."""
+"""From what a user types to the items meant, and from several items to one name."""
 
 from collections.abc import Sequence
 
 from miner.errors import InvalidOptionError
 from ontology import codes
-from ontology.items import Item
+from ontology.items import Item, System
 
 SUGGESTIONS = 5
+# Outcomes that are spelled out in a name.
+LISTED = 3
 
 
 def items_named(items: Sequence[Item], patterns: Sequence[str], field: str) -> list[int]:
@@ -18,6 +20,21 @@ def items_named(items: Sequence[Item], patterns: Sequence[str], field: str) -> l
             raise InvalidOptionError(f"No item is named {pattern!r}.{_hint(items, pattern)}", field)
         found.update(named)
     return sorted(found)
+
+
+def any_of(items: Sequence[Item]) -> Item:
+    """One item that stands for several: the nearest ICD heading above them all, or else their list."""
+    first = items[0]
+    if len(items) == 1:
+        return first
+    for heading in (first.code, *codes.parents(first.system, first.code)):
+        below = (item.system is first.system and item.code.startswith(heading) for item in items)
+        if first.system in codes.ICD_SYSTEMS and all(below):
+            key = first.key.removesuffix(first.code) + heading
+            return Item(key, first.system, heading, codes.title(first.system, heading) or "", first.kind)
+    more = f" or {len(items) - LISTED} more" * (len(items) > LISTED)
+    key = " or ".join(item.key for item in items[:LISTED]) + more
+    return Item(key, System.LOCAL, key, " or ".join(item.name for item in items[:LISTED]) + more, first.kind)
 
 
 def _names(pattern: str, item: Item) -> bool:

@@ -84,7 +84,7 @@ class Population:
             event=study.event,
             expected=fit_cox(study.days, study.event, demographics(study.age, study.sex)).expected,
             bits=_vectors(rows, items, len(study), len(kept)),
-            case_bits=_vectors(case_number[rows[of_case]], items[of_case], int(study.event.sum()), len(kept)),
+            case_bits=_vectors(case_number[rows[of_case]], items[of_case], study.cases, len(kept)),
         )
 
     def groups(self, sets: Sets) -> Groups:
