@@ -10,12 +10,13 @@ from ontology.tagger import _forms as written_forms
 from ontology.vocabulary import Vocabulary
 
 # Only a broad heading has more, and `[mh]` finds its narrower headings in every indexed record anyway.
-MAX_TEXT_PHRASES = 200
+MAX_TEXT_PHRASES = 300
 # PubMed ignores case, so a short acronym (AIDS, ALL) would match an everyday word.
 MAX_ACRONYM = 5
 
 # PubMed has no escapes: these would end a phrase, tag it, truncate it or refer to an earlier search.
 _SYNTAX = re.compile(r'["“”\[\](){}*#/:\s]+')
+_POSSESSIVE = re.compile(r"(\w+)'s\b")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -71,8 +72,16 @@ def concept_phrases(vocabulary: Vocabulary, concept: str) -> Group:
 def _terms_by_depth(vocabulary: Vocabulary, concept: str) -> Iterator[str]:
     level, seen = [concept], {concept}
     while level:
-        forms = (form for form, index in written_forms(vocabulary, level).items() if index >= 0)
+        forms = [form for form, index in written_forms(vocabulary, level).items() if index >= 0]
         terms = {words_of(form) for form in forms if not (form.isupper() and len(form) <= MAX_ACRONYM)}
+        # The tagger passes over a possessive, but to PubMed "Raynaud's phenomenon" is another phrase.
+        eponyms = {name for form in forms for name in _POSSESSIVE.findall(form)}
+        terms |= {
+            term.replace(f"{name} ", f"{name} s ")
+            for term in terms
+            for name in eponyms.intersection(term.split()[:-1])
+            if " s " not in term
+        }
         yield from sorted(terms, key=lambda term: (term.count(" "), term))
         level = sorted({child for each in level for child in vocabulary.children(each)} - seen)
         seen.update(level)

@@ -36,7 +36,7 @@ def redis_needed() -> Iterator[None]:
 
 
 class TurnLimiter(ABC):
-    """A turn is taken at the moment of sending. Turns booked ahead would bunch up when a worker wakes late."""
+    """A turn is taken at the moment of sending. Turns booked ahead bunch up when a worker wakes late."""
 
     def __init__(self, interval: float) -> None:
         self.interval = interval

@@ -113,3 +113,10 @@ def test_a_bad_setting_is_named(pubmed, monkeypatch, name, value):
         monkeypatch.setenv(variable, setting)
     with pytest.raises(InvalidAccessError, match=name):
         Access.from_environment()
+
+
+def test_an_eponym_is_asked_for_with_and_without_its_possessive():
+    terms = ("Raynaud's Disease", "Raynaud Phenomenon")
+    vocabulary = Vocabulary.from_headings([Heading("D1", "Raynaud Disease", ("C14",), terms)])
+    texts = {phrase.text for phrase in concept_phrases(vocabulary, "D1")}
+    assert {"raynaud phenomenon", "raynaud s phenomenon", "raynaud s disease"} <= texts
