@@ -21,12 +21,11 @@ class Hierarchy:
         vocabulary = self._vocabulary
         return np.array([vocabulary.index(each) if each in vocabulary else -1 for each in concepts], np.int64)
 
-    def mask(self, concepts: Iterable[str]) -> NDArray[np.bool_]:
-        """True for these concepts and their narrower headings."""
-        mask = np.zeros(len(self._vocabulary), np.bool_)
-        for concept in concepts:
-            mask[self.subtree(concept)] = True
-        return mask
+    def outside_lineage(self, concept: str) -> NDArray[np.bool_]:
+        """By vocabulary index, whether a heading is neither the concept nor above or below it."""
+        outside = np.ones(len(self._vocabulary), np.bool_)
+        outside[self.lineage(concept)] = False
+        return outside
 
     def _subtree(self, concept: str) -> Indices:
         """A concept and its narrower headings."""

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
+from pyroaring import BitMap
 
 Indices = NDArray[np.integer]
 
@@ -40,10 +43,28 @@ class Mentions:
         """By vocabulary index, the citations that mention each concept."""
         return np.bincount(self.concepts, minlength=width)
 
-    def rows_with(self, wanted: NDArray[np.bool_]) -> Indices:
-        """The citations that mention any concept set in a mask over the vocabulary."""
-        hits = np.flatnonzero(wanted[self.concepts])
-        return np.unique(np.searchsorted(self.offsets, hits, side="right") - 1)
+    def rows_with(self, concepts: Indices) -> Indices:
+        """The citations that mention any of some concepts, ascending."""
+        present, offsets, rows = self._inverted
+        if not len(present):
+            return rows
+        at = np.minimum(np.searchsorted(present, concepts), len(present) - 1)
+        at = at[present[at] == concepts]
+        if len(at) <= 1:
+            return rows[offsets[at[0]] : offsets[at[0] + 1]] if len(at) else rows[:0]
+        held = np.zeros(len(self), np.bool_)
+        held[take_rows(offsets, rows, at)[1]] = True
+        return np.flatnonzero(held)
+
+    @cached_property
+    def _inverted(self) -> tuple[Indices, Indices, Indices]:
+        offsets, rows = invert(self.offsets, self.concepts, int(self.concepts.max(initial=0)) + 1)
+        present = np.flatnonzero(np.diff(offsets))
+        return present, np.append(offsets[present], len(rows)), rows
+
+
+def bitmap_of(rows: Indices) -> BitMap:
+    return BitMap(array("I", rows.astype(np.uint32, copy=False).tobytes()))
 
 
 def take_rows(offsets: Indices, values: Indices, rows: Indices) -> tuple[Indices, Indices]:

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -21,7 +20,7 @@ from literature.hierarchy import hierarchy_of
 from literature.library.manifest import replace_file
 from literature.library.parts import UNDATED, Part, key_of
 from literature.library.texts import read_texts
-from literature.mentions import Indices, Mentions, offsets_of, take_rows
+from literature.mentions import Indices, Mentions, bitmap_of, offsets_of, take_rows
 from literature.sources import CITED_PER_EDGE, Joint, Query, SourceUnavailableError
 from ontology.vocabulary import Vocabulary
 
@@ -90,7 +89,7 @@ class Library:
         return self._mentions(_spread(self._rows_on(concept), PROFILE_CITATIONS))
 
     def survey(self) -> Mentions:
-        return self._mentions(_spread(self.scope, SURVEY_CITATIONS))
+        return self._survey
 
     def frequencies(self) -> NDArray[np.float64]:
         return self._frequencies
@@ -126,7 +125,7 @@ class Library:
             np.flatnonzero((part.years != UNDATED) & (part.years < year)) + start
             for part, start in self._placed()
         ]
-        return replace(self, scope=self.scope & _bitmap(np.concatenate(dated)), year=year)
+        return replace(self, scope=self.scope & bitmap_of(np.concatenate(dated)), year=year)
 
     def _placed(self) -> Iterator[tuple[Part, int]]:
         return zip(self.parts, self._starts, strict=False)
@@ -137,7 +136,7 @@ class Library:
             take_rows(part.posting_offsets, part.postings, headings)[1] + start
             for part, start in self._placed()
         ]
-        return _bitmap(np.concatenate(found)) & self.scope
+        return bitmap_of(np.concatenate(found)) & self.scope
 
     def _rows_on_any(self, concepts: Sequence[str]) -> BitMap:
         if len(concepts) == 1:
@@ -170,6 +169,10 @@ class Library:
         taken = [take_rows(part.offsets, part.concepts, local) for part, local in self._split(rows)]
         lengths = np.concatenate([np.diff(offsets) for offsets, _ in taken])
         return Mentions(_Ids(self, rows), offsets_of(lengths), np.concatenate([found for _, found in taken]))
+
+    @cached_property
+    def _survey(self) -> Mentions:
+        return self._mentions(_spread(self.scope, SURVEY_CITATIONS))
 
     @cached_property
     def _frequencies(self) -> NDArray[np.float64]:
@@ -228,10 +231,6 @@ class _Ids(Sequence[str]):
         if isinstance(position, slice):
             return _Ids(self.library, self.rows[position])
         return self.library.id_of(self.rows.item(position))
-
-
-def _bitmap(rows: Indices) -> BitMap:
-    return BitMap(array("I", rows.astype(np.uint32, copy=False).tobytes()))
 
 
 def _spread(rows: BitMap, limit: int) -> Indices:

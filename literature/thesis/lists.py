@@ -36,8 +36,7 @@ class TopList:
     """What the other side can meet, word or heading: its weight, and the term that brings it."""
 
     def citations(self, term: int) -> tuple[str, ...]:
-        places = np.flatnonzero(self.abstracts.concepts == term)[:CITED_PER_EDGE]
-        rows = np.searchsorted(self.abstracts.offsets, places, side="right") - 1
+        rows = self.abstracts.rows_with(np.array([term]))[:CITED_PER_EDGE]
         return tuple(self.abstracts.ids[row] for row in rows.tolist())
 
 
@@ -97,7 +96,7 @@ class Lister:
         hierarchy = hierarchy_of(self._vocabulary)
         groups_held = np.zeros(len(concepts), np.int64)
         for group in hidden:
-            groups_held[concepts.rows_with(hierarchy.mask(group))] += 1
+            groups_held[concepts.rows_with(np.concatenate([hierarchy.subtree(each) for each in group]))] += 1
         return np.flatnonzero(groups_held < len(hidden))
 
     def _brings(self, term: int, side: tuple[str, ...]) -> Collection[str]:

@@ -1,0 +1,1 @@
+"""The default method: links and bridges by enrichment, with thresholds set against random pairs."""

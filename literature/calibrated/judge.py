@@ -1,0 +1,73 @@
+"""Judges rules link by link."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property, lru_cache
+from itertools import product
+from typing import Any
+
+from literature.calibrated.calibration import Calibration, calibrate, source_wide
+from literature.calibrated.explanation import Explainer
+from literature.calibrated.links import LinkFinder
+from literature.calibrated.measures import Gauge
+from literature.calibrated.panel import PanelProfiles
+from literature.calibrated.profiles import Reader
+from literature.calibrated.verdicts import decide, strength
+from literature.claims import Claim, Evidence, Judgement, Reason
+from literature.options import RANKINGS, JudgingOptions
+from literature.sources import Source
+from ontology.vocabulary import Vocabulary
+
+_CACHED_LINKS = 1 << 16
+
+
+class CalibratedJudge:
+    def __init__(
+        self, source: Source, vocabulary: Vocabulary, options: JudgingOptions, ranking: str = RANKINGS[0]
+    ) -> None:
+        self._reader, self._options, self._ranking = Reader(source, vocabulary), options, ranking
+        self._links: tuple[Calibration, _Links] | None = None
+
+    def calibrate(self, claims: Sequence[Claim]) -> dict[str, Any]:
+        """The thresholds depend on the source and the options, never on the claims."""
+        return calibrate(self._source_wide, self._options).to_dict()
+
+    def judge(self, claims: Sequence[Claim], calibration: Mapping[str, Any]) -> list[Judgement]:
+        thresholds = Calibration.from_dict(calibration)
+        if self._links is None or self._links[0] != thresholds:
+            gauge = Gauge(self._reader, PanelProfiles.from_dict(self._source_wide["profiles"]))
+            finder = LinkFinder(
+                gauge, thresholds, hide_direct=self._options.hide_direct, ranking=self._ranking
+            )
+            self._links = thresholds, _Links(self._reader, finder)
+        return [decide(self._links[1].of(claim), claim.data_check) for claim in claims]
+
+    @cached_property
+    def _source_wide(self) -> dict[str, Any]:
+        return source_wide(self._reader)
+
+
+class _Links:
+    """The evidence on each link, worked out once."""
+
+    def __init__(self, reader: Reader, finder: LinkFinder) -> None:
+        self._vocabulary, self._explainer = reader.vocabulary, Explainer(reader)
+        self._find = lru_cache(_CACHED_LINKS)(finder.find)
+        self._explain = lru_cache(_CACHED_LINKS)(self._explainer.explain)
+        self._between = lru_cache(_CACHED_LINKS)(self._best)
+
+    def of(self, claim: Claim) -> list[Evidence]:
+        return [
+            self._between(a.concepts, c.concepts, (row, column) in claim.forced)
+            for (row, a), (column, c) in product(enumerate(claim.antecedent), enumerate(claim.consequent))
+        ]
+
+    def _best(self, a: tuple[str, ...], c: tuple[str, ...], forced: bool) -> Evidence:
+        """An item with several concepts takes its best one."""
+        ours, theirs = ([concept for concept in end if concept in self._vocabulary] for end in (a, c))
+        if forced or not ours or not theirs:
+            status = Reason.CODING if forced else Reason.UNLINKED
+            return self._explainer.without_literature(
+                next(iter(ours), None), next(iter(theirs), None), status
+            )
+        findings = (self._find(*pair) for pair in product(ours, theirs))
+        return self._explain(max(findings, key=lambda finding: strength(finding.status, finding.score)))
