@@ -19,7 +19,7 @@ SECTIONS = (
     ("Cohorts", "cohorts:list", {"cohorts"}),
     ("Explore", "evidence:explore", {"evidence", "indexing"}),
     ("Notes", "notes:index", {"notes"}),
-    ("API", "api:docs", set()),
+    ("API", "api-docs", set()),
 )
 
 
