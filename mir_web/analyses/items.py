@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from mir_web.analyses.models import Analysis, AnalysisItem
@@ -28,16 +28,19 @@ def selected_cohort(analysis: Analysis) -> Cohort:
     return select(analysis.cohort.load(), selection, concepts)
 
 
-def describe_items(analysis: Analysis, cohort: Cohort, keys: Collection[str]) -> list[AnalysisItem]:
+def describe_items(
+    analysis: Analysis, cohort: Cohort, keys: Collection[str], given: Mapping[str, Sequence[str]]
+) -> list[AnalysisItem]:
     """Unsaved rows for these items. The cohort's links are kept; categories and groups are linked here."""
-    from ontology.linker import Linker
+    from ontology.linker import linker_for
 
     numbers = [number for number, item in enumerate(cohort.items) if item.key in keys]
     items = [cohort.items[number] for number in numbers]
     stored = analysis.cohort.items.values_list("system", "key", "concepts")
     concepts = {(system, key): ids for system, key, ids in stored if key in keys}
+    concepts |= {(item.system, item.key): given[item.key] for item in items if item.key in given}
     if new := [item for item in items if (item.system, item.key) not in concepts]:
-        for item, linking in zip(new, Linker(current_vocabulary()).link_items(new), strict=True):
+        for item, linking in zip(new, linker_for(current_vocabulary()).link_items(new), strict=True):
             concepts[item.system, item.key] = linking.concepts
     visits, patients = cohort.transactions.item_counts, cohort.patient_counts
     described = []

@@ -1,7 +1,7 @@
 """Storing mined rules, and the items that they hold."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import polars as pl
@@ -39,13 +39,15 @@ def store_rules(
     rules: pl.DataFrame,
     *,
     total: int | None = None,
+    concepts: Mapping[str, Sequence[str]] | None = None,
     **fields: Any,
 ) -> None:
     """Finish a mining step: store its rules in one transaction, set the analysis's `fields`, start judging.
 
     `rules` has the columns of `Rule` that are known, `shorter` as a row of the frame, and optionally
     `strength` to rank by. Any other column goes into `details`. `cohort` holds the items that the rules name,
-    and `total` is what their counts are out of, if not its visits.
+    and `total` is what their counts are out of, if not its visits. `concepts` links items by their keys,
+    in place of the cohort's own links.
     """
     from mir_web.analyses.judging import start_judging
 
@@ -53,7 +55,7 @@ def store_rules(
     analysis = work.job
     work.report("Storing rules")
     keys = set(pl.concat([rules["antecedent"].explode(), rules["consequent"].explode()]).drop_nulls())
-    items = describe_items(analysis, cohort, keys)
+    items = describe_items(analysis, cohort, keys, concepts or {})
     rules = _filled(
         rules, extras=[name for name in rules.columns if name not in {*FIELDS, "shorter", "strength"}]
     )

@@ -1,0 +1,1 @@
+from tests.processes.conftest import extract, site  # noqa: F401
