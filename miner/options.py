@@ -1,9 +1,9 @@
 """What a search for rules asks for. Light enough to import in a web process."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields, replace
-from fractions import Fraction
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self
 
@@ -33,12 +33,6 @@ ITEM_FIELDS = (
 
 def flag(field: str) -> str:
     return "--" + field.replace("_", "-")
-
-
-def exactly(threshold: float) -> Fraction:
-    """The fraction that was meant: 0.28 is 7/25, and 2/3 is not its nearest float."""
-    meant = Fraction(float(threshold)).limit_denominator(10**9)
-    return meant if float(meant) == threshold else Fraction(str(threshold))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -107,7 +101,8 @@ class MiningOptions:
 
     def count_floor(self, visits: int) -> int:
         """The fewest visits that a rule may rest on."""
-        by_support = math.ceil(exactly(self.min_support) * visits) if self.min_support else 1
+        # 7 / 25 rounds to the very float that 0.28 does, while 0.28 * 25 lands above 7. So always divide.
+        by_support = bisect_left(range(visits), self.min_support or 0, key=lambda count: count / visits)
         return int(max(1, by_support, self.min_count or 1, self.min_patients or 1))
 
     def for_mining(self, visits: int) -> Self:

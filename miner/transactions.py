@@ -4,10 +4,13 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, pairwise
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import numpy.typing as npt
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +70,18 @@ class Transactions:
         np.cumsum(np.bincount(keys, minlength=n_rows), out=offsets[1:])
         return cls(offsets, items, tuple(names))
 
+    @classmethod
+    def from_padded(cls, rows: npt.NDArray[np.int32], names: tuple[str, ...]) -> Self:
+        """From a matrix whose rows ascend, and are padded with `len(names)`."""
+        held = rows < len(names)
+        return cls(np.append(0, np.cumsum(held.sum(axis=1))), rows[held], names)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Transactions"], names: tuple[str, ...]) -> Self:
+        """The rows of all `parts`, which share `names`."""
+        offsets = np.cumsum(np.concatenate([[0], *(part.lengths for part in parts)]))
+        return cls(offsets, np.concatenate([np.empty(0, np.int32), *(part.items for part in parts)]), names)
+
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
@@ -88,6 +103,34 @@ class Transactions:
         """The rows and items that `from_pairs` would take."""
         return np.repeat(np.arange(len(self), dtype=np.int64), self.lengths), self.items
 
+    def to_padded(self, rows: npt.NDArray[np.int64]) -> npt.NDArray[np.int32]:
+        """The given rows as the matrix that `from_padded` would take."""
+        starts, lengths = self.offsets[rows], self.lengths[rows]
+        padded = np.full((len(rows), lengths.max(initial=1)), len(self.names), np.int32)
+        for position in range(padded.shape[1]):
+            held = lengths > position
+            padded[held, position] = self.items[starts[held] + position]
+        return padded
+
     def to_baskets(self) -> list[list[str]]:
         names = [self.names[item] for item in self.items.tolist()]
         return [names[start:end] for start, end in pairwise(self.offsets.tolist())]
+
+    def to_series(self) -> "pl.Series":
+        """Each row as a list of names."""
+        import polars as pl
+
+        names, lengths = pl.Series(self.names, dtype=pl.String), self.lengths
+        # Polars makes lists without a loop only from blocks of one length.
+        order = np.argsort(lengths, kind="stable")
+        blocks = [pl.Series(dtype=pl.List(pl.String))]
+        for length, size in zip(*np.unique(lengths, return_counts=True), strict=True):
+            start = np.searchsorted(lengths, length, sorter=order)
+            cells = self.offsets[order[start : start + size], None] + np.arange(length)
+            if length:
+                blocks.append(names.gather(self.items[cells.ravel()]).reshape((size, length)).arr.to_list())
+            else:
+                blocks.append(pl.Series([[]] * size, dtype=pl.List(pl.String)))
+        places = np.empty_like(order)
+        places[order] = np.arange(len(order))
+        return pl.concat(blocks, rechunk=True).gather(places)

@@ -1,0 +1,47 @@
+"""`mir mine`: rules or itemsets from an extract, with no database."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from miner.errors import NothingFoundError
+from mir_web.commands._mining import mining_options, options_from
+from mir_web.commands._output import out_option, say, write_records
+from mir_web.commands._reading import ExtractRequest, reading_options
+
+SHOWN = ("antecedent", "consequent", "count", "confidence", "lift", "adjusted_or", "data_check")
+
+
+@click.command()
+@reading_options
+@mining_options
+@click.option(
+    "--itemsets", is_flag=True, help="Give the frequent itemsets, or with --closed the closed ones."
+)
+@click.option("--threads", type=click.IntRange(1, 256), help="[default: one per core, up to 8]")
+@out_option
+def command(
+    extract: ExtractRequest, itemsets: bool, threads: int | None, out: Path | None, **flags: Any
+) -> None:
+    """Mine rules from an extract and check them against its data. Nothing is stored.
+
+    With no count, support or number of patients given, it asks for one visit in 1,500 and three items at most.
+    """
+    options = options_from(flags)
+
+    from miner.search import mine_itemsets, mine_rules
+
+    cohort = extract.cohort()
+    if (filled := options.for_mining(len(cohort.transactions))) != options:
+        say(f"Using --min-count {filled.min_count} --max-length {filled.max_length}.")
+    try:
+        if itemsets:
+            write_records(mine_itemsets(cohort, options, threads=threads), out)
+        else:
+            write_records(mine_rules(cohort, options, threads=threads).frame, out, shown=SHOWN)
+    except NothingFoundError as nothing:
+        # An empty result is an answer, and must not leave an earlier one in its place.
+        if out:
+            write_records([], out)
+        say(str(nothing))
