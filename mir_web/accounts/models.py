@@ -34,3 +34,7 @@ class AuditEvent(models.Model):
 
     def __str__(self) -> str:
         return f"{self.action} at {self.time:%Y-%m-%d %H:%M}"
+
+    @property
+    def described(self) -> str:
+        return "; ".join(f"{name.replace('_', ' ')}: {value}" for name, value in self.details.items())

@@ -1,4 +1,4 @@
-"""The schema, its browsable page, and the answer to an address that is no endpoint. Mounted last under /api/."""
+"""The schema, its browsable page, and the answer to an address that is no endpoint."""
 
 from django.urls import path, re_path
 from django.views.generic import TemplateView

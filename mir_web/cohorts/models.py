@@ -45,6 +45,10 @@ class CohortQuerySet(models.QuerySet["Cohort"]):
         """The cohorts of which `user` is the owner or a researcher."""
         return self._held_by(user, Role.RESEARCHER)
 
+    def for_listing(self) -> CohortQuerySet:
+        """Newest first, with all that `role_of` needs."""
+        return self.select_related("owner").prefetch_related("memberships").order_by("-pk")
+
     def _held_by(self, user: User | AnonymousUser, *roles: Role) -> CohortQuerySet:
         if not user.is_authenticated:
             return self.none()
@@ -130,8 +134,7 @@ class Cohort(Job):
             return None
         if self.owner_id == user.pk:
             return Role.OWNER
-        role = self.memberships.filter(user=user).values_list("role", flat=True).first()
-        return Role(role) if role else None
+        return next((Role(each.role) for each in self.memberships.all() if each.user_id == user.pk), None)
 
 
 class Sweep(Job):

@@ -4,9 +4,10 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.http import HttpRequest
 
 from mir_web.accounts import audit
-from mir_web.accounts.actions import create_account, find_account
+from mir_web.accounts.actions import create_account, find_account, invitation_path
 from mir_web.accounts.models import AuditEvent
 from mir_web.cohorts.models import Cohort, Membership
 from mir_web.jobs.models import Status
@@ -19,7 +20,7 @@ class CannotShareError(MirError):
 
 @transaction.atomic
 def share_cohort(*, cohort: Cohort, username: str, role: str, new_account: bool = False) -> Membership:
-    """Give an account a role, or change the one it has. A new account is closed until its invitation is used."""
+    """Give an account a role, or change the one it has."""
     if cohort.status != Status.DONE:
         raise CannotShareError("A cohort can be shared once it has been read and confirmed.")
     if new_account:
@@ -38,6 +39,12 @@ def unshare_cohort(*, membership: Membership) -> None:
     membership.delete()
     cohort = membership.cohort
     audit.record(user=cohort.owner, action="unshare", cohort=cohort, account=membership.user.username)
+
+
+def invitation_url(membership: Membership, request: HttpRequest) -> str | None:
+    owner = membership.cohort.owner
+    path = invitation_path(user=membership.user, by=owner) if owner else None
+    return path and request.build_absolute_uri(path)
 
 
 def adopt_ownerless() -> None:

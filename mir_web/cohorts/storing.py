@@ -11,7 +11,6 @@ import polars as pl
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
-from ontology.linker import Linker
 
 import miner.cohort
 from miner.extracts import save_snapshot
@@ -20,12 +19,7 @@ from mir_web.cohorts.bulk import BATCH_ROWS, insert_rows
 from mir_web.cohorts.models import Cohort, CohortItem, Patient, Visit
 from mir_web.cohorts.pseudonyms import pseudonyms
 from mir_web.home import current_vocabulary
-
-ITEM_SCHEMA = pl.Schema(
-    dict.fromkeys(["key", "system", "code", "label", "kind"], pl.String())
-    | dict.fromkeys(["visits", "patients"], pl.Int64())
-    | {"concepts": pl.String(), "linked_by": pl.String(), "confidence": pl.Float64()}
-)
+from ontology.linker import linker_for
 
 
 class Supervisor(Protocol):
@@ -71,14 +65,21 @@ def _write_snapshot(cohort: Cohort, contents: miner.cohort.Cohort) -> None:
 
 
 def _write_items(cohort: Cohort, contents: miner.cohort.Cohort, work: Supervisor) -> None:
-    linkings = Linker(current_vocabulary()).link_items(contents.items)
-    counts = zip(contents.transactions.item_counts.tolist(), _patients_per_item(contents), strict=True)
-    rows = [
-        (item.key, item.system.value, item.code, item.label, item.kind.value, visits, patients)
-        + (json.dumps(linking.concepts), linking.how if linking.concepts else "", linking.confidence)
-        for item, linking, (visits, patients) in zip(contents.items, linkings, counts, strict=True)
-    ]
-    frame = pl.DataFrame(rows, schema=ITEM_SCHEMA, orient="row")
+    linkings = linker_for(current_vocabulary()).link_items(contents.items)
+    texts = {
+        name: [str(getattr(item, name)) for item in contents.items]
+        for name in ("key", "system", "code", "label", "kind")
+    }
+    frame = pl.DataFrame(
+        {
+            **texts,
+            "visits": contents.transactions.item_counts,
+            "patients": _patients_per_item(contents),
+            "concepts": [json.dumps(linking.concepts) for linking in linkings],
+            "linked_by": [str(linking.how) if linking.concepts else "" for linking in linkings],
+            "confidence": [float(linking.confidence) for linking in linkings],
+        }
+    )
     for start in range(0, len(frame), BATCH_ROWS):
         insert_rows(CohortItem, _numbered(cohort, frame, start), work.holding)
 
