@@ -26,7 +26,7 @@ def kinship(vocabulary: Vocabulary, a: str, c: str, *, narrow: bool) -> Kinship 
     """
     if a == c:
         return Kinship.SAME
-    above_a, above_c = _ancestors(vocabulary, a), _ancestors(vocabulary, c)
+    above_a, above_c = vocabulary.ancestors(a), vocabulary.ancestors(c)
     if a in above_c or c in above_a:
         return Kinship.ANCESTOR
     if shared_narrow_parent(vocabulary, a, c) if narrow else not above_a.isdisjoint(above_c):
@@ -52,8 +52,3 @@ def narrow_parents(vocabulary: Vocabulary, concept: str) -> tuple[str, ...]:
         and not all(number.startswith(_ATTRIBUTE_BRANCHES) for number in vocabulary.tree_numbers(parent))
     )
     return tuple(sorted(narrow, key=sizes.__getitem__))
-
-
-@lru_cache(maxsize=1 << 16)
-def _ancestors(vocabulary: Vocabulary, concept: str) -> frozenset[str]:
-    return vocabulary.ancestors(concept)

@@ -25,6 +25,8 @@ _CURATED = {Kind.CONDITION: "coding", Kind.PROCEDURE: "procedures", Kind.MEASURE
 _NEVER_AN_ITEM = ("A", "H", "K", "L", "V", "Z")
 _INORGANIC, _DOSAGE_FORMS = "D01", "D26.255"
 
+_NOTHING_IN_PARTICULAR = frozenset(["condition", "disease", "disorder", "symptom", "complication", "finding"])
+
 _DOSE = re.compile(r"\d ?(?:mg|mcg|ml|meq|units?|unt|iu)\b|\b(?:tablet|inhaler)s?\b")
 _BETWEEN_INGREDIENTS = re.compile(r" / |(?<=[a-z]{4})[/-](?=[a-z]{5})| and |[+;]")
 
@@ -59,6 +61,8 @@ class LabelReader:
         if kind in (None, Kind.CONDITION) and not phrases.is_about_the_patient(text):
             return self._circumstance(text)
         readings = phrases.readings(text)
+        if phrases.literal_words(readings[0]) <= _NOTHING_IN_PARTICULAR:
+            return UNLINKED
         for reading in readings:
             if term := lexicon.literal(reading) or lexicon.by_roots(phrases.root_words(reading)):
                 return linking(term.concepts, How.WORDING, 0.95)
@@ -80,8 +84,8 @@ class LabelReader:
     def _circumstance(self, text: str) -> Linking:
         """Screening for a disease, or a relative who had it, is never the disease."""
         words = phrases.root_words(text)
-        for phrase, concepts in wording.meanings("circumstances", self._vocabulary):
-            if phrases.root_words(phrase) <= words:
+        for phrase, concepts in self._circumstances:
+            if phrase <= words:
                 return linking(concepts, How.WORDING, 0.8)
         return NOTHING_TO_LINK
 
@@ -113,7 +117,10 @@ class LabelReader:
         if kind not in self._matchers:
             terms = list(self._terms(kind))
             texts = phrases.folded_lines(term.text for term in terms)
-            lexicon = Lexicon(Term(text, *term[1:]) for text, term in zip(texts, terms, strict=True))
+            lexicon = Lexicon(
+                Term(text, term.concepts, term.curated, acronym=len(text) < 7 and term.text[:3].isupper())
+                for text, term in zip(texts, terms, strict=True)
+            )
             self._matchers[kind] = lexicon, PartialMatcher(self._vocabulary, lexicon)
         return self._matchers[kind]
 
@@ -133,6 +140,11 @@ class LabelReader:
         if kind is Kind.CONDITION and self._borrowed:
             rows = bundled_vocabulary().packed.rows("disease_names")
             yield from (Term(text, (concept,)) for concept, text in rows if concept in vocabulary)
+
+    @cached_property
+    def _circumstances(self) -> list[tuple[phrases.Words, Concepts]]:
+        listed = wording.meanings("circumstances", self._vocabulary)
+        return [(phrases.root_words(phrase), concepts) for phrase, concepts in listed]
 
     @cached_property
     def _everyday(self) -> frozenset[str]:

@@ -3,7 +3,7 @@
 import difflib
 import math
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -36,11 +36,12 @@ Concepts = tuple[str, ...]
 
 
 class Term(NamedTuple):
-    """`curated` terms were written to match inside longer titles."""
+    """`curated` terms were written to match inside longer titles. An `acronym` only matches as a whole label."""
 
     text: str
     concepts: Concepts
     curated: bool = False
+    acronym: bool = False
 
 
 class Match(NamedTuple):
@@ -57,6 +58,7 @@ class Lexicon:
 
     def __init__(self, terms: Iterable[Term]) -> None:
         self._terms = list(terms)
+        self._known_as = lru_cache(maxsize=1 << 16)(self._nearest_known)
 
     def literal(self, text: str) -> Term | None:
         return self._by_literal_words.get(literal_words(text))
@@ -90,7 +92,7 @@ class Lexicon:
         rare = math.log(2 + len(self._rows) / 8)
         return math.fsum(self._weights.get(word, rare) for word in words)
 
-    def _known_as(self, word: str) -> Iterable[str]:
+    def _nearest_known(self, word: str) -> Iterable[str]:
         if len(word) < _SHORTEST_CORRECTED or not word.isalpha():
             return [word]
         parts = compound_parts(word)
@@ -116,7 +118,8 @@ class Lexicon:
     def _by_root_words(self) -> dict[Words, Term]:
         found: dict[Words, Term] = {}
         for term in self._terms:
-            found.setdefault(root_words(term.text), term)
+            if not term.acronym:
+                found.setdefault(root_words(term.text), term)
         found.pop(frozenset(), None)
         # Cystitis is also found as "bladder inflammation".
         for words, term in list(found.items()):

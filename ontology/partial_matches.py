@@ -1,6 +1,5 @@
 """Chooses concepts for a label that is no term as a whole."""
 
-from collections import Counter
 from functools import cached_property
 
 from ontology import phrases, wording
@@ -9,8 +8,8 @@ from ontology.links import UNLINKED, How, Linking, linking
 from ontology.phrases import Words
 from ontology.vocabulary import Vocabulary
 
-# A term with words that the label lacks may be narrower than the label, so most of it must match.
-_LEAST_FIT = 0.7
+# The share of a term, by word weight, that must be in the label.
+_LEAST_FIT = 0.6
 # How much a match counts for beside an ordinary term inside the label.
 _CURATED, _ORGAN, _GENERIC = 1.4, 0.6, 0.3
 # The share of a further part of a title that a term must cover to be a concept of its own.
@@ -49,7 +48,7 @@ class PartialMatcher:
         parts = phrases.parts(text)
         for part in parts if len(parts) > 1 else ():
             own, taken = self._words(part), frozenset().union(*(match.words for match in found))
-            match = self._best(own, part, about=own - taken)
+            match = self._best(own, part, about=own - taken, organs=not found)
             if match and match.fits == 1 and match.covers >= _LEAST_PART:
                 found.append(match)
         concepts = self._narrowest(found, opening=self._words(parts[0]) if parts else words)
@@ -66,13 +65,16 @@ class PartialMatcher:
         plain = words & (self._troubles | self._site_words)
         return plain | self._lexicon.understood(words - plain)
 
-    def _best(self, words: Words, text: str, about: Words) -> Match | None:
+    def _best(self, words: Words, text: str, about: Words, *, organs: bool = True) -> Match | None:
         """The best of the terms that share a word with `about`."""
         if not about:
             return None
-        matches = [match for match in self._lexicon.matches(words, _LEAST_FIT) if match.fits >= _LEAST_FIT]
+        matches = [
+            match for match in self._lexicon.matches(words, _LEAST_FIT) if self._adds_little(match, words)
+        ]
         scores = {match: self._score(match) for match in matches if self._may_stand_for(match, text)}
-        scores |= {match: _ORGAN * match.covers for match in self._diseases_of_organs(words)}
+        if organs:
+            scores = {match: _ORGAN * match.covers for match in self._diseases_of_organs(words)} | scores
         scores = {match: score for match, score in scores.items() if not about.isdisjoint(match.words)}
         within = [match for match in scores if match.fits == 1]
         # "Hernia" is within the label, but so is "inguinal hernia", which says more.
@@ -80,6 +82,10 @@ class PartialMatcher:
         return max(
             (match for match in scores if match not in ruled_out), key=scores.__getitem__, default=None
         )
+
+    def _adds_little(self, match: Match, words: Words) -> bool:
+        """Whether the term's words beyond the label's leave its meaning alone. "Pulmonary" would not."""
+        return match.fits >= _LEAST_FIT and match.words - words <= self._empty_words
 
     def _score(self, match: Match) -> float:
         if match.term.concepts and match.term.concepts[0] in self._generic and match.covers < 1:
@@ -124,6 +130,8 @@ class PartialMatcher:
         return self._vocabulary.name(term.concepts[0]).endswith(("Diseases", "Disorders", "pathy", "pathies"))
 
     def _says_less(self, match: Match, other: Match, scores: dict[Match, float]) -> bool:
+        if match.term.curated and match.words < other.words and scores[other] >= other.covers:
+            return True
         if len(match.term.concepts) != 1 or not other.term.concepts or scores[other] < scores[match] / 2:
             return False
         return match.term.concepts[0] in self._vocabulary.ancestors(other.term.concepts[0])
@@ -147,8 +155,10 @@ class PartialMatcher:
         closest = max(holders, key=lambda match: match.fits)
         (concept,) = closest.term.concepts
         family = {concept, *self._vocabulary.descendants(concept)}
-        agreeing = Counter(match.term.concepts[0] in family for match in holders)[True] / len(holders)
-        return linking((concept,), How.APPROXIMATE, 0.35 * agreeing + 0.45 * closest.fits)
+        agree = all(match.term.concepts[0] in family for match in holders)
+        if not agree or concept in self._vague or not self._site_words.isdisjoint(closest.words - words):
+            return UNLINKED
+        return linking((concept,), How.APPROXIMATE, 0.25 + 0.5 * closest.fits)
 
     def _headings(self, name: str) -> frozenset[str | None]:
         return frozenset(map(self._vocabulary.find, wording.phrases(name)))
@@ -164,6 +174,10 @@ class PartialMatcher:
     @cached_property
     def _troubles(self) -> Words:
         return frozenset(map(phrases.root, wording.phrases("troubles")))
+
+    @cached_property
+    def _empty_words(self) -> Words:
+        return phrases.root_words("disease syndrome symptom system tract gland type primary human infection")
 
     @cached_property
     def _site_words(self) -> Words:

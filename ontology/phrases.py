@@ -40,7 +40,8 @@ _NOT_THE_PATIENTS = re.compile(
 # What a title adds about the record, or rules out, and does not say about the condition.
 _BOOKKEEPING = re.compile(
     r"""
-    ,?\ \b(?:with\ or\ )?(?:without|w/o|except|excluding|other\ than|not\ (?:of|resulting|due|involving))\b[^,]*
+    (?=[,\ ]|\b[a-z]) (?:
+    ,?\ \b(?:with\ or\ )?(?:without|with\ no|w/o|except|excluding|other\ than|not\ (?:of|resulting|due|involving))\b[^,]*
     | ,\ (?:delivered(?!\ by)|antepartum|postpartum\ condition|unspecified\ as\ to\ episode)\b.*
     | ,\ (?:tubercle\ bacilli|bacteriological\ or\ histological)\b.*
     | \b(?:initial|subsequent)\ (?:encounter|episode\ of\ care).* | ,\ sequela$ | \bepisode\ of\ care
@@ -54,7 +55,7 @@ _BOOKKEEPING = re.compile(
     | \b(?:site|part|type|organism|cause|stage)\ (?:unspecified|not\ specified)
     | \b(?:other\ (?:and|or)\ )?(?:unspecified|unspec|unsp|nos|nec|other|oth|specified|certain|uncomplicated)\b
     | \b(?:personal\ |past\ )?history\ of\b | \bpersonal\ history\b | \bh/o\b | \bs/p\b | \bstatus\ post\b
-    | \bmention\ of\b | \b(?:bilateral|unilateral)\b
+    | \bmention\ of\b | \b(?:bilateral|unilateral)\b )
     """,
     re.VERBOSE,
 )
@@ -95,7 +96,7 @@ def readings(text: str) -> list[str]:
     text = re.sub(r"\(e?s\)", "", text)
     synonyms = [aside for aside in re.findall(r"\[([^\[\]]*)\]$", text) if len(aside) > 4]
     forms = (re.sub(r"[()\[\]]", "", text), _ASIDE.sub("", text), text.replace("-", ""), *synonyms)
-    cleaned = [" ".join(_BOOKKEEPING.sub(" ", form).split()).strip(" ,") for form in forms]
+    cleaned = [" ".join(_BOOKKEEPING.sub(" ", form).split()).strip(" ,") for form in dict.fromkeys(forms)]
     return list(dict.fromkeys([*cleaned, _STATUS.sub("", cleaned[0])]))
 
 

@@ -26,6 +26,7 @@ class Vocabulary:
         self.packed = packed
         self.release = packed.name
         self.fingerprint = packed.fingerprint
+        self._ancestors: dict[str, frozenset[str]] = {}
 
     @classmethod
     def from_headings(cls, headings: Iterable[Heading], release: str = "custom") -> "Vocabulary":
@@ -124,9 +125,11 @@ class Vocabulary:
 
     def ancestors(self, concept: str) -> frozenset[str]:
         """The headings above this one in any of its trees: those whose PubMed search includes it."""
-        numbers = self.tree_numbers(concept)
-        above = (number[:end] for number in numbers for end in range(3, len(number), 4))
-        return frozenset(self._at(above, but=concept))
+        if concept not in self._ancestors:
+            numbers = self.tree_numbers(concept)
+            above = (number[:end] for number in numbers for end in range(3, len(number), 4))
+            self._ancestors[concept] = frozenset(self._at(above, but=concept))
+        return self._ancestors[concept]
 
     def descendants(self, concept: str) -> frozenset[str]:
         below = (other for number in self.tree_numbers(concept) for other in self._numbers_under(number))
