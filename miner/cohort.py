@@ -1,7 +1,9 @@
 """A cohort: the patients, visits and items of one extract, in columns."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
+import numpy as np
 import polars as pl
 
 from miner.transactions import Transactions
@@ -38,3 +40,10 @@ class Cohort:
     # The extract's own ids, row for row. They are hashed before storage and never enter a snapshot.
     patient_ids: pl.Series | None = None
     visit_ids: pl.Series | None = None
+
+    @cached_property
+    def patient_count(self) -> int:
+        """Those with a visit, or everyone where all are followed from their own day 0."""
+        if not self.calendar:
+            return len(self.patients)
+        return int(np.count_nonzero(np.bincount(self.visits["patient"].to_numpy())))

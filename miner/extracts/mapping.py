@@ -15,6 +15,7 @@ class Layout(StrEnum):
     FLAGS = "flags"
     BASKET = "basket"
     LIST = "list"
+    ATTRIBUTES = "attributes"
     NOTES = "notes"
     OMOP = "omop"
     FHIR = "fhir"

@@ -1,0 +1,119 @@
+"""What a cell's text means: missing, yes or no, a number, an id."""
+
+import re
+from collections.abc import Callable, Iterable
+from decimal import Decimal
+
+import polars as pl
+
+MISSING = frozenset(
+    {
+        "",
+        "?",
+        ".",
+        "-",
+        "--",
+        "-----",
+        "null",
+        "na",
+        "n/a",
+        "nan",
+        "nat",
+        "none",
+        "<na>",
+        "\\n",
+        "(null)",
+        "missing",
+    }
+    | {
+        "unknown",
+        "-1",
+        "-7",
+        "-8",
+        "-9",
+        "-99",
+        "-0009",
+        "-9.0",
+        "#n/a",
+        "#value!",
+        "#ref!",
+        "#div/0!",
+        "#name?",
+    }
+)
+# Steady, up and down are doses of a drug that was given.
+YES = frozenset(
+    {
+        "1",
+        "1.0",
+        "1,0",
+        "1e+00",
+        "y",
+        "yes",
+        "t",
+        "true",
+        "x",
+        "✓",
+        "present",
+        "checked",
+        "steady",
+        "up",
+        "down",
+    }
+)
+NO = frozenset({"0", "0.0", "0,0", "0e+00", "n", "no", "f", "false", "absent", "unchecked"})
+
+EXPONENT = r"^\d(?:[.,]\d+)?[eE]\+\d{1,2}$"
+# A spreadsheet shows a number of twelve digits or more as 1.24171E+14, and saves it so.
+_FIRST_ROUNDED_EXPONENT = 11
+
+
+def is_missing(text: str) -> bool:
+    return text.strip().casefold() in MISSING
+
+
+def are_flags(values: Iterable[str]) -> bool:
+    return all(value.casefold() in YES or value.casefold() in NO for value in values)
+
+
+def is_yes(text: pl.Expr) -> pl.Expr:
+    return text.str.strip_chars().str.to_lowercase().is_in(list(YES))
+
+
+def written_out(text: str) -> str | None:
+    """`1e+05` as `100000`, other text as it is, and None for a number whose last digits are lost."""
+    if not re.match(EXPONENT, text):
+        return text
+    number = Decimal(text.replace(",", "."))
+    digits = len(number.as_tuple().digits)
+    return None if number.adjusted() >= max(_FIRST_ROUNDED_EXPONENT, digits) else f"{number.normalize():f}"
+
+
+def tidy(text: pl.Expr) -> pl.Expr:
+    """Lower case, in plain characters, with null for what is missing."""
+    text = text.str.normalize("NFKC").str.strip_chars().str.to_lowercase()
+    return pl.when(~text.is_in([word for word in MISSING if not word[1:2].isdigit()])).then(text)
+
+
+def number(text: pl.Expr) -> pl.Expr:
+    """A finite number, with a decimal point or comma; anything else is null."""
+    text = text.str.replace(r"^(-?[1-9]\d{0,2}),(\d{3}\.\d+)$", "${1}${2}").str.replace(
+        ",", ".", literal=True
+    )
+    value = text.cast(pl.Float64, strict=False)
+    return pl.when(value.is_finite()).then(value)
+
+
+def numbers(texts: pl.Series) -> pl.Series:
+    return by_distinct(texts, lambda distinct: evaluate(distinct, lambda text: number(tidy(text))))
+
+
+def evaluate(texts: pl.Series, meaning: Callable[[pl.Expr], pl.Expr]) -> pl.Series:
+    return texts.to_frame("text").select(meaning(pl.col("text"))).to_series()
+
+
+def by_distinct(texts: pl.Series, read: Callable[[pl.Series], pl.Series]) -> pl.Series:
+    """Apply `read` to each distinct text once: a column of millions has few."""
+    categories = pl.Categories.random()
+    encoded = texts.cast(pl.Categorical(categories))
+    return read(categories.to_series()).gather(encoded.to_physical())

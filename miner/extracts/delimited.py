@@ -1,0 +1,188 @@
+"""Text files: CSV and its relatives, and baskets."""
+
+import csv
+import io
+import re
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, partial
+from itertools import islice
+from pathlib import Path
+
+import polars as pl
+from charset_normalizer import from_bytes
+
+from miner.extracts import grid, tables
+from miner.extracts.containers import BLOCK_BYTES, File
+from miner.extracts.errors import UnreadableExtractError
+from miner.extracts.mapping import Layout
+from miner.extracts.tables import OVERFLOW, Table
+
+_HEAD_BYTES = 1 << 20
+_TAIL_BYTES = 1 << 12
+_SPACE = " "
+# In order of preference: a comma may also be part of a name or a number.
+_SEPARATORS = ("\t", ";", "|", ",")
+# What spreadsheets and databases write. Among all the encodings there are, a short text matches several.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
+_ENCODINGS += ["cp932", "gb18030", "cp949"]
+_LONGEST_CELL = 1 << 26
+
+
+@dataclass(frozen=True)
+class _Dialect:
+    separator: str
+    quoted: bool
+
+    def rows(self, lines: io.TextIOBase, *, strict: bool = False) -> Iterator[list[str]]:
+        csv.field_size_limit(_LONGEST_CELL)
+        quoting = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
+        source = (line.strip() for line in lines) if self.separator == _SPACE else lines
+        return csv.reader(
+            source, delimiter=self.separator, skipinitialspace=True, quoting=quoting, strict=strict
+        )
+
+
+def open_delimited(file: File, layout: Layout | None) -> Table | None:
+    """None for a file with nothing in it."""
+    head = file.head(_HEAD_BYTES)
+    text = head.decode(_encoding(head, file.name), errors="replace").removeprefix("\ufeff")
+    text = re.sub(r"\r+\n?", "\n", text).replace("\0", "")
+    if len(head) == _HEAD_BYTES and "\n" in text:
+        text = text[: text.rindex("\n")]
+    if not text.strip():
+        return None
+    dialect = _dialect(text)
+    rows = tables.stripped(list(islice(dialect.rows(io.StringIO(text)), grid.SAMPLE_ROWS)))
+    frame = grid.find_frame(rows, file.name, layout)
+    path = cache(partial(_plain_copy, file, dialect, frame))
+    scan = cache(lambda: _scan(path(), dialect, frame, rows))
+    return tables.framed(file.name, file.stem, rows, frame, scan, lambda: _fault(path(), dialect))
+
+
+def _encoding(sample: bytes, name: str) -> str:
+    whole_lines = sample if b"\0" in sample else sample[: sample.rfind(b"\n") + 1 or None]
+    match = from_bytes(whole_lines if len(sample) >= _HEAD_BYTES else sample, cp_isolation=_ENCODINGS).best()
+    if match is None:
+        raise UnreadableExtractError(f"{name} is not text, xlsx or Parquet. Save it as CSV in UTF-8.")
+    return match.encoding
+
+
+def _dialect(text: str) -> _Dialect:
+    lines = [line for line in text.split("\n", 200)[:200] if line.strip()]
+    top = "\n".join(lines)
+    found: dict[str, tuple[int, float]] = {}
+    for separator in (*_SEPARATORS, _SPACE):
+        if separator in top:
+            rows = tables.stripped(list(_Dialect(separator, quoted=True).rows(io.StringIO(top))))
+            if separator == _SPACE and (found or len(set(map(len, rows))) > 1):
+                break
+            found[separator] = grid.named_header(rows)[0], sum(len(row) > 1 for row in rows) / len(rows)
+    most_names = max((named for named, _ in found.values()), default=0)
+    shares = {separator: share for separator, (named, share) in found.items() if named == most_names}
+    # A title may hold a comma where the baskets below it hold only spaces.
+    least = max(max(shares.values(), default=0) / 2, 0 if most_names else min(0.2, 2 / len(lines)))
+    separator = next((separator for separator, share in shares.items() if share >= least), None)
+    if separator is None:
+        separator = "," if grid.named_header([[line.strip()] for line in lines])[0] else _SPACE
+    # Tab-separated dumps seldom quote, and then a cell may begin with a quotation mark.
+    stray = separator == "\t" and re.search(r'(^|\t)"[^"\t\n]*"[^"\t\n]', text, re.MULTILINE)
+    return _Dialect(separator, quoted=not stray)
+
+
+def _plain_copy(file: File, dialect: _Dialect, frame: grid.Frame) -> Path:
+    """The file as polars needs it: UTF-8, with regular line ends and quoting. Most files already are."""
+    path = file.on_disk()
+    sample, odd_lines, padded = b"", False, dialect.separator == _SPACE and frame.columns is not None
+    with path.open("rb") as stream:
+        while block := stream.read(BLOCK_BYTES) + stream.readline(BLOCK_BYTES):
+            if not sample and (b"\0" in block or not block.isascii()):
+                sample = block
+            odd_lines = (
+                odd_lines or b"\0" in block or (b"\r" in block and re.search(rb"\r(?!\n)", block) is not None)
+            )
+            padded = padded or (b'"' in block and dialect.separator.encode() + b' "' in block)
+    encoding = _encoding(sample[: BLOCK_BYTES + _TAIL_BYTES], file.name) if sample else "ascii"
+    if encoding in ("ascii", "utf_8") and not odd_lines and not padded:
+        return path
+    copy = file.scratch.new_path()
+    with (
+        path.open(encoding=encoding, errors="replace", newline="") as source,
+        copy.open("w", encoding="utf-8") as out,
+    ):
+        while text := source.read(BLOCK_BYTES) + source.readline():
+            out.write(re.sub(r"\r+\n?", "\n", text).replace("\0", ""))
+    if padded or (sample and dialect.separator + ' "' in sample.decode(encoding, errors="replace")):
+        _requote(copy, file.scratch.new_path(), dialect)
+    return copy
+
+
+def _requote(path: Path, spare: Path, dialect: _Dialect) -> None:
+    with path.open(encoding="utf-8-sig") as source, spare.open("w", encoding="utf-8", newline="") as out:
+        csv.writer(out, delimiter=dialect.separator, lineterminator="\n").writerows(dialect.rows(source))
+    shutil.move(spare, path)
+
+
+def _scan(path: Path, dialect: _Dialect, frame: grid.Frame, rows: grid.Rows) -> pl.LazyFrame:
+    footers = _footers(path, dialect)
+    if frame.columns is None:
+        lines = pl.scan_csv(
+            path,
+            has_header=False,
+            separator="\0",
+            quote_char=None,
+            schema={"line": pl.String},
+            skip_lines=frame.start,
+            encoding="utf8-lossy",
+            raise_if_empty=False,
+            glob=False,
+        )
+        return tables.as_baskets(_split(lines, dialect, footers), frame)
+    cells = pl.scan_csv(
+        path,
+        has_header=False,
+        separator=dialect.separator,
+        quote_char='"' if dialect.quoted else None,
+        schema=dict.fromkeys((*frame.columns, OVERFLOW), pl.String),
+        skip_rows=frame.start,
+        encoding="utf8-lossy",
+        truncate_ragged_lines=True,
+        missing_columns="insert",
+        extra_columns="ignore",
+        raise_if_empty=False,
+        glob=False,
+    )
+    return tables.blank_out(cells, footers)
+
+
+def _split(lines: pl.LazyFrame, dialect: _Dialect, footers: list[str]) -> pl.LazyFrame:
+    line = pl.col("line")
+    for footer in footers:
+        lines = lines.select(pl.when(~line.str.starts_with(footer)).then(line))
+    separator = re.escape(dialect.separator).replace("\\ ", " ").replace("\\\t", "\t")
+    quoted = line.str.contains('"', literal=True)
+    quoted_cells = pl.when(quoted).then(line).str.extract_all(rf' *"(?:[^"]|"")*"|[^{separator}]+')
+    plain_cells = line.str.split(dialect.separator)
+    has_quotes = lines.select(quoted.any()).collect().item()
+    return lines.select(pl.coalesce(quoted_cells, plain_cells) if has_quotes else plain_cells)
+
+
+def _footers(path: Path, dialect: _Dialect) -> list[str]:
+    """The first cells of rows below the data, such as a total."""
+    with path.open("rb") as stream:
+        stream.seek(max(0, path.stat().st_size - _TAIL_BYTES))
+        lines = [line for line in stream.read().decode(errors="replace").splitlines() if line.strip()][-3:]
+    firsts = (line.split(dialect.separator)[0].strip('" ') for line in lines)
+    return [first for first in firsts if grid.FOOTER.fullmatch(first)]
+
+
+def _fault(path: Path, dialect: _Dialect) -> str:
+    number = 0
+    with path.open(encoding="utf-8", errors="replace") as lines:
+        try:
+            for number, _ in enumerate(dialect.rows(lines, strict=True), 1):  # noqa: B007
+                pass
+        except csv.Error:
+            return f"row {number + 1} has a quotation mark that is not closed where the cell ends"
+    return "a cell holds a quotation mark, but is not itself in quotation marks"

@@ -1,0 +1,159 @@
+"""Reads a table of items in one pass, in far less memory than its text takes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from miner.extracts import cells, grid
+from miner.extracts.arrays import Indexes
+from miner.extracts.errors import UnreadableExtractError
+from miner.extracts.names import Role
+from miner.extracts.plan import Form, ItemColumns, Part
+from miner.extracts.tables import OVERFLOW, Table
+from ontology.items import Kind
+
+# Large enough to amortise a call into polars, small enough to stay out of the way in memory.
+_BATCH_CELLS = 2_000_000
+MEASURED = "measured:"
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Row `rows[k]` of the table holds `texts[values[k]]` in one of the group's columns."""
+
+    group: ItemColumns
+    rows: Indexes
+    values: Indexes
+    texts: pl.Series
+    labels: dict[int, str]
+
+
+@dataclass(frozen=True)
+class Scan:
+    """Neighbouring rows that differ only in their items are one run. `heads` holds what each run says."""
+
+    heads: pl.DataFrame
+    first_rows: Indexes
+    run_of_row: Indexes
+    cells: list[Cells]
+
+
+class _Collector:
+    def __init__(self, number: int, group: ItemColumns, part: Part) -> None:
+        self.group = group
+        self.table = part.table
+        self.categories = pl.Categories.random()
+        self.dtype = pl.Categorical(self.categories)
+        # Categories are forgotten as soon as no series holds them.
+        self.holder = pl.Series([], dtype=self.dtype)
+        self.names = [f"{number}:{place}" for place in range(len(group.columns))]
+        is_labelled = number == 0 or (group.kind is not Kind.CONDITION and part.items[0].kind is group.kind)
+        self.has_labels = Role.LABEL in part.roles and is_labelled and group.form is Form.CODES
+        self.rows: list[Indexes] = [np.zeros(0, np.int32)]
+        self.values: list[Indexes] = [np.zeros(0, np.int32)]
+        self.labels: dict[int, str] = {}
+
+    def expressions(self) -> list[pl.Expr]:
+        expressions = []
+        for name, column in zip(self.names, self.group.columns, strict=True):
+            text = column_at(self.table, column)
+            if self.group.form is Form.FLAGS:
+                # A "no" is kept as a missing item, which tells a visit with no conditions from an empty row.
+                text = (
+                    pl.when(cells.is_yes(text))
+                    .then(pl.lit(column))
+                    .when(text.str.strip_chars() != "")
+                    .then(pl.lit("-" if name == self.names[0] else None))
+                )
+            elif self.group.form is Form.ATTRIBUTES:
+                text = pl.lit(f"{column}=") + cells.tidy(text)
+            expressions.append(
+                text.cast(pl.List(self.dtype) if self.table.is_baskets else self.dtype).alias(name)
+            )
+        return expressions
+
+    def add(self, batch: pl.DataFrame, start: int) -> None:
+        for name in self.names:
+            column, rows = batch[name], np.arange(start, start + len(batch), dtype=np.int32)
+            if self.table.is_baskets:
+                rows = np.repeat(rows, column.list.len().fill_null(0).to_numpy())
+                column = column.explode(empty_as_null=False, keep_nulls=False)
+            if column.null_count():
+                rows, column = rows[column.is_not_null().to_numpy()], column.drop_nulls()
+            self.rows.append(rows)
+            self.values.append(column.to_physical().to_numpy().astype(np.int32))
+        if self.has_labels:
+            pairs = batch.select(pl.col(self.names[0]).to_physical(), Role.LABEL).drop_nulls()
+            self.labels = dict(pairs.unique(self.names[0], keep="first").iter_rows()) | self.labels
+
+    def cells(self) -> Cells:
+        texts = self.categories.to_series().fill_null("")
+        return Cells(self.group, np.concatenate(self.rows), np.concatenate(self.values), texts, self.labels)
+
+
+def column_at(table: Table, column: str) -> pl.Expr:
+    """By position, because polars takes some names for patterns."""
+    return pl.nth(table.columns.index(column))
+
+
+def described_columns(part: Part) -> dict[str, str]:
+    """The columns that describe a row, under their roles."""
+    roles = {str(role): column for role, column in part.roles.items() if role is not Role.LABEL}
+    return roles | {MEASURED + column: column for column in part.measurements}
+
+
+def scan(part: Part) -> Scan:
+    table = part.table
+    described = described_columns(part)
+    collectors = [_Collector(number, group, part) for number, group in enumerate(part.items)]
+    wanted = described | ({Role.LABEL: part.roles[Role.LABEL]} if Role.LABEL in part.roles else {})
+    expressions = [column_at(table, column).alias(name) for name, column in wanted.items()]
+    expressions += [expression for collector in collectors for expression in collector.expressions()]
+    heads = [pl.DataFrame(schema=dict.fromkeys(described, pl.String))]
+    starts = [np.zeros(0, bool)]
+    row_count = 0
+    with table.reading() as frame:
+        if OVERFLOW in frame.collect_schema() and not _ends_in_free_text(part):
+            expressions.append(pl.col(OVERFLOW))
+        size = max(grid.SAMPLE_ROWS, _BATCH_CELLS // max(len(expressions), 4))
+        for batch in frame.select(expressions).collect_batches(chunk_size=size):
+            _check_overflow(batch, table, row_count)
+            starts.append(_run_starts(batch, list(described), row_is_visit=part.row_is_visit))
+            if described:
+                heads.append(batch.select(list(described)).filter(starts[-1]))
+            for collector in collectors:
+                collector.add(batch, row_count)
+            row_count += len(batch)
+    is_start = np.concatenate(starts)
+    return Scan(
+        pl.concat(heads),
+        np.flatnonzero(is_start).astype(np.int32),
+        np.cumsum(is_start, dtype=np.int32) - 1,
+        [collector.cells() for collector in collectors],
+    )
+
+
+def _ends_in_free_text(part: Part) -> bool:
+    """An unquoted comma in a last column of names shifts nothing that matters."""
+    return part.table.columns[-1] == part.roles.get(Role.LABEL)
+
+
+def _run_starts(batch: pl.DataFrame, described: list[str], *, row_is_visit: bool) -> np.ndarray:
+    if row_is_visit:
+        return np.ones(len(batch), bool)
+    starts = np.zeros(len(batch), bool)
+    starts[:1] = True
+    for name in described:
+        starts[1:] |= batch[name][1:].ne_missing(batch[name][:-1]).to_numpy()
+    return starts
+
+
+def _check_overflow(batch: pl.DataFrame, table: Table, start: int) -> None:
+    if OVERFLOW in batch and batch[OVERFLOW].null_count() < len(batch):
+        overflowing = (batch[OVERFLOW].str.strip_chars() != "").arg_true()
+        if len(overflowing):
+            raise UnreadableExtractError(
+                f"Row {start + overflowing[0] + table.first_row} of {table.name} has more cells than there are "
+                "columns. A cell that holds the separator must be in quotation marks."
+            )
