@@ -8,6 +8,13 @@ from ontology.errors import MirError
 
 METHODS = ("calibrated", "terms", "mesh", "umls")
 RANKINGS = ("enrichment", "average_mi", "minimum_mi")
+# The MeSH branches of each kind of partner that `discover` can be held to.
+PARTNER_KINDS = {
+    "conditions": ("C", "F03"),
+    "substances": ("D",),
+    "treatments": ("E02", "E03", "E04"),
+    "processes": ("G",),
+}
 
 # Inclusive limits. The panel has too few pairs to place a false-bridge rate under 0.5%.
 _RANGES: dict[str, tuple[float, float]] = {
@@ -34,7 +41,7 @@ class JudgingOptions:
     """Ignore the citations that hold both ends, and judge on bridges alone."""
     levels: int = 2
     """With 2, a link that no single concept bridges is searched one level further."""
-    false_bridge_rate: float = 0.08
+    false_bridge_rate: float = 0.065
     """`calibrated`: the share of random pairs of conditions that may get a bridge."""
     obvious_support: int | None = None
     """Thesis methods: the citations that make a rule obvious. Unset, the median over the rules."""

@@ -52,7 +52,7 @@ class Meeting:
     @property
     def strongest(self) -> float:
         """The summed strength of the best few bridges."""
-        return float(np.sqrt(np.sort(self._bridges[1])[-STRONGEST:]).sum())
+        return float(np.log1p(np.sort(self._bridges[1])[-STRONGEST:]).sum())
 
     @property
     def bridged(self) -> bool:

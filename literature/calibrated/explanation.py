@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 
+from literature.calibrated.enrichment import DIRECT_CITATIONS
 from literature.calibrated.links import Direct, Finding
 from literature.calibrated.profiles import WELL_STUDIED, Reader
 from literature.claims import Bridge, Evidence, Reason
@@ -15,6 +16,8 @@ from literature.sources import CITED_PER_EDGE
 from ontology.kinship import Kinship, shared_narrow_parent
 
 _CHAINS_DRAWN = 2
+# Anatomy, organisms, substances and treatments.
+_AGENTS = ("A", "B", "D", "E")
 
 
 class Explainer:
@@ -58,21 +61,13 @@ class Explainer:
             thin = min(finding.a, finding.c, key=self._reader.count)
             count = citations(self._reader.count(thin))
             return f"{self._name(thin)} has {count}, and {WELL_STUDIED} are needed to judge a link to it."
-        shared = f"{a} and {c}, with the citations that hold both set aside,"
-        if finding.direct:
-            count = finding.direct.overlap.count
-            shared = f"{a} and {c} share {citations(count)}" + (
-                ", too few for a direct link," if count else ","
-            )
         if finding.status is Reason.NO_LINK:
-            verdict = "have no more in common than two conditions taken at random."
-            return f"{shared} and {verdict}" if finding.direct else f"{shared} {verdict}"
-        lead = f"{shared} but" if finding.direct else shared
+            return f"{a} and {c} {_shared(finding.direct)}, and are no better bridged than random conditions."
         if finding.bridges:
             names = listed([self._name(bridge) for bridge in finding.bridges[:3]])
-            return f"{lead} {'both are' if finding.direct else 'are both'} often cited with {names}."
+            return f"{a} and {c} {_shared(finding.direct)}, but both are often cited with {names}."
         first, second = self._name(finding.chains[0].first), self._name(finding.chains[0].second)
-        return f"{lead} are joined in two steps, through {first} and then {second}."
+        return f"{a} and {c} {_shared(finding.direct)}, but are joined through {first} and then {second}."
 
     def _why_kin(self, finding: Finding) -> str:
         a, c = self._name(finding.a), self._name(finding.c)
@@ -175,11 +170,14 @@ class Explainer:
         )
 
     def _with_relation(self, edge: Edge) -> Edge:
-        """Turns the edge round where the Network allows a more telling relation that way."""
-        if forward := self._vocabulary.relations(edge.source, edge.target):
-            return replace(edge, relation=forward[0])
-        if backward := self._vocabulary.relations(edge.target, edge.source):
-            return replace(edge, source=edge.target, target=edge.source, relation=backward[0])
+        """Points the edge the way its relation reads: a drug treats a condition, an organ is its location."""
+        forward = edge.source, edge.target
+        ways = sorted(
+            [forward, forward[::-1]], key=lambda way: not self._vocabulary.in_branch(way[0], _AGENTS)
+        )
+        for source, target in ways:
+            if relations := self._vocabulary.relations(source, target):
+                return replace(edge, source=source, target=target, relation=relations[0])
         return edge
 
     def _node(self, concept: str, role: Role, level: int, *, counted: bool = True) -> Node:
@@ -187,3 +185,14 @@ class Explainer:
         return Node(
             concept, self._name(concept), role, level, self._vocabulary.semantic_types(concept), count
         )
+
+
+def _shared(direct: Direct | None) -> str:
+    if direct is None:
+        return "are judged without the citations that hold both"
+    count = direct.overlap.count
+    if count == 0:
+        return "are never cited together"
+    return f"share {'only ' if count < DIRECT_CITATIONS else ''}{citations(count)}" + (
+        "" if count < DIRECT_CITATIONS else ", which is too close to chance for a direct link"
+    )

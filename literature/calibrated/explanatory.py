@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from ontology.vocabulary import Vocabulary
 
-# Anatomy, parasites and microbes, conditions, substances, behaviour, tests and treatments, and biology.
-# That leaves out laboratory animals, study types, disciplines, groups of people, health services and places.
+# Anatomy, parasites and microbes, conditions, substances, behaviour, treatments, and biology.
+# That leaves out laboratory animals, tests, study types, disciplines, groups of people, health services and places.
 _BRANCHES = (
     *("A", "B01.043", "B01.046", "B01.050.500.500", "B01.268", "B01.300", "B03", "B04", "C", "D"),
-    *("F01.145", "F01.470", "F01.700", "F02.830", "F03", "E01.370", "E02", "E03", "E04", "E06", "E07", "G"),
+    *("F01.145", "F01.470", "F01.700", "F02.830", "F03", "E02", "E03", "E04", "G"),
 )
 # Branches inside those that describe a study or a course of illness, not a mechanism.
 _EMPTY_BRANCHES = (
@@ -20,10 +20,11 @@ _EMPTY_BRANCHES = (
     "C22.232",  # animal models
     "C23.550.260",  # death
     "C23.550.291",  # attributes: chronic, acute, recurrent, rare
-    "D26",  # dosage forms and placebos
+    "D26",  # dosage forms
     "E02.319.267",  # routes of administration
     "E02.319.283",  # dosing schedules
     "E02.760",  # patient care
+    "E02.785",  # placebos
     "G01",  # physics, and time
     "G02",  # chemistry
     "G07.690",  # dose and response

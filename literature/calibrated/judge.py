@@ -1,6 +1,7 @@
 """Judges rules link by link."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict, fields
 from functools import cached_property, lru_cache
 from itertools import product
 from typing import Any
@@ -9,7 +10,7 @@ from literature.calibrated.calibration import Calibration, calibrate, source_wid
 from literature.calibrated.explanation import Explainer
 from literature.calibrated.links import LinkFinder
 from literature.calibrated.measures import Gauge
-from literature.calibrated.panel import PanelProfiles
+from literature.calibrated.panel import Panel
 from literature.calibrated.profiles import Reader
 from literature.calibrated.verdicts import decide, strength
 from literature.claims import Claim, Evidence, Judgement, Reason
@@ -29,12 +30,12 @@ class CalibratedJudge:
 
     def calibrate(self, claims: Sequence[Claim]) -> dict[str, Any]:
         """The thresholds depend on the source and the options, never on the claims."""
-        return calibrate(self._source_wide, self._options).to_dict()
+        return asdict(calibrate(self._source_wide, self._options))
 
     def judge(self, claims: Sequence[Claim], calibration: Mapping[str, Any]) -> list[Judgement]:
-        thresholds = Calibration.from_dict(calibration)
+        thresholds = Calibration(**{field.name: calibration[field.name] for field in fields(Calibration)})
         if self._links is None or self._links[0] != thresholds:
-            gauge = Gauge(self._reader, PanelProfiles.from_dict(self._source_wide["profiles"]))
+            gauge = Gauge(self._reader, Panel.from_dict(self._source_wide["panel"]))
             finder = LinkFinder(
                 gauge, thresholds, hide_direct=self._options.hide_direct, ranking=self._ranking
             )

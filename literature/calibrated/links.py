@@ -15,9 +15,11 @@ from ontology.kinship import Kinship, kinship, narrow_parents
 
 # Each widening costs a count and a joint count.
 MOST_WIDENINGS = 2
-# The score is a logistic function of the standardised likeness plus this much per log of the direct G2.
-_DIRECT_WEIGHT = 1.5
-_SCORE_SCALE = 4.0
+# A parent's few citations may all be about a sibling. With fewer than this, the ends must also be bridged.
+_FIRM_WIDENING = 10
+# The score is logistic in the likeness over its threshold, plus this much per log of the direct G2.
+_DIRECT_WEIGHT = 0.05
+_SCORE_SCALE = 0.15
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,18 +52,23 @@ class LinkFinder:
         self._hide_direct, self._ranking = hide_direct, ranking
 
     def find(self, a: str, c: str) -> Finding:
-        if self._hide_direct:
-            return self._by_bridges(a, c, None, 0.0)
-        if tie := kinship(self._reader.vocabulary, a, c, narrow=True):
-            return Finding(a, c, Reason.VOCABULARY, 1.0, self._direct(a, c) if a != c else None, tie)
-        direct = self._direct(a, c)
-        if self._calibration.is_direct(direct.overlap):
-            return replace(self._by_bridges(a, c, direct, direct.overlap.g2, False), status=Reason.LITERATURE)
-        for wider in self._widenings(a, c):
-            if self._calibration.is_direct((widened := self._direct(*wider)).overlap):
-                score = self._by_bridges(a, c, direct, widened.overlap.g2, False).score
-                return Finding(a, c, Reason.LITERATURE, score, direct, widened=widened)
-        return self._by_bridges(a, c, direct, direct.overlap.g2)
+        direct = None if self._hide_direct or a == c else self._direct(a, c)
+        if not self._hide_direct and (tie := kinship(self._reader.vocabulary, a, c, narrow=True)):
+            return Finding(a, c, Reason.VOCABULARY, 1.0, direct, tie)
+        finding, margin = self._by_bridges(a, c, direct)
+        if direct and self._calibration.is_direct(direct.overlap):
+            finding = replace(finding, status=Reason.LITERATURE, chains=())
+        elif direct and (widened := self._widened(finding)):
+            finding = Finding(a, c, Reason.LITERATURE, 0.0, direct, widened=widened)
+        return replace(finding, score=_score(margin, direct, finding.widened))
+
+    def _widened(self, finding: Finding) -> Direct | None:
+        for pair in self._widenings(finding.a, finding.c):
+            widened = self._direct(*pair)
+            firm = widened.overlap.count >= _FIRM_WIDENING or finding.status is not Reason.NO_LINK
+            if firm and self._calibration.is_direct(widened.overlap):
+                return widened
+        return None
 
     def _direct(self, a: str, c: str) -> Direct:
         count_a, count_c = self._reader.count(a), self._reader.count(c)
@@ -89,37 +96,24 @@ class LinkFinder:
             if seen > at_least and seen * study.total >= DIRECT_CITATIONS * read:
                 yield seen / at_least, parent
 
-    def _by_bridges(
-        self, a: str, c: str, direct: Direct | None, direct_g2: float, deep: bool = True
-    ) -> Finding:
-        """With `deep`, the second level is searched if the first fails."""
+    def _by_bridges(self, a: str, c: str, direct: Direct | None) -> tuple[Finding, float]:
+        """The finding if there is no direct link, and by how much the likeness clears its threshold."""
         if min(self._reader.count(a), self._reader.count(c)) < WELL_STUDIED:
-            return Finding(a, c, Reason.THIN_LITERATURE, _score(0.0, direct_g2), direct)
-        measured = self._gauge.measure(a, c)
-        likeness = self._standard(measured, "likeness")
-        finding = Finding(a, c, Reason.NO_LINK, _score(likeness, direct_g2), direct)
-        # A link that a lesser measure carries scores as one that likeness only just does.
-        passing = _score(max(likeness, self._calibration.thresholds["likeness"]), direct_g2)
-        if measured.meeting.bridged and (
-            self._passes(measured, "likeness") or self._passes(measured, "strongest")
-        ):
-            return replace(finding, status=Reason.BRIDGE, score=passing, bridges=self._distinct(measured))
-        if deep and self._passes(measured, "chain") and measured.chains:
-            return replace(finding, status=Reason.BRIDGE, score=passing, chains=tuple(measured.chains))
-        return finding
-
-    def _standard(self, measured: Measured, name: str) -> float:
-        return self._calibration.scales[name].standardise(getattr(measured, name), measured.sizes)
-
-    def _passes(self, measured: Measured, name: str) -> bool:
-        threshold = self._calibration.thresholds.get(name)
-        return threshold is not None and self._standard(measured, name) > threshold
-
-    def _distinct(self, measured: Measured) -> tuple[str, ...]:
-        ids = self._reader.vocabulary.ids
-        return tuple(ids[index] for index in measured.meeting.ranked(self._ranking)[:BRIDGES_LISTED].tolist())
+            return Finding(a, c, Reason.THIN_LITERATURE, 0.0, direct), 0.0
+        link, limits = Measured(self._gauge, a, c), self._calibration
+        margin = link.likeness - limits.likeness
+        bridged = Finding(a, c, Reason.BRIDGE, 0.0, direct)
+        if link.meeting.bridged and (margin > 0 or link.meeting.strongest > limits.strongest):
+            best = link.meeting.ranked(self._ranking)[:BRIDGES_LISTED].tolist()
+            return replace(bridged, bridges=tuple(self._reader.vocabulary.ids[at] for at in best)), max(
+                margin, 0
+            )
+        if limits.chain is not None and link.chain_strength > limits.chain:
+            return replace(bridged, chains=tuple(link.chains)), 0.0
+        return replace(bridged, status=Reason.NO_LINK), min(margin, 0)
 
 
-def _score(likeness: float, direct_g2: float) -> float:
-    evidence = likeness + _DIRECT_WEIGHT * math.log1p(direct_g2)
-    return round(1 / (1 + math.exp(-max(evidence, -100) / _SCORE_SCALE)), 4)
+def _score(margin: float, *directs: Direct | None) -> float:
+    """From 0 to 1. A link that only just has a bridge, and no shared citation, scores 0.5."""
+    g2 = max((direct.overlap.g2 for direct in directs if direct), default=0.0)
+    return round(1 / (1 + math.exp(-(margin + _DIRECT_WEIGHT * math.log1p(g2)) / _SCORE_SCALE)), 4)

@@ -1,56 +1,44 @@
 """The three measures by which a link can be bridged."""
 
 import math
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from literature.calibrated.bridges import Chain, ChainFinder, Meeting
-from literature.calibrated.panel import PanelProfiles
+from literature.calibrated.panel import Panel
 from literature.calibrated.profiles import Reader
 
-MEASURES = ("likeness", "strongest", "chain")
+# Some concepts resemble everything. This much of what the ends share with the panel is discounted.
+_USUAL_DISCOUNT = 0.8
+# A large literature covers many topics, which dilutes any one link. Added per log of its citations read.
+_SIZE_CREDIT = 0.022
 
 
 class Gauge:
-    def __init__(self, reader: Reader, panel: PanelProfiles) -> None:
-        self.reader = reader
+    def __init__(self, reader: Reader, panel: Panel) -> None:
+        self.reader, self.panel = reader, panel
         self.chains = ChainFinder(reader)
-        self._panel = panel
-        self.usual = lru_cache(maxsize=None)(self._usual)
-
-    def measure(self, a: str, c: str) -> "Measured":
-        return Measured(self, a, c)
-
-    def _usual(self, concept: str) -> tuple[float, float]:
-        return self._panel.likeness(self.reader.study(concept).profile, len(self.reader.vocabulary))
 
 
 class Measured:
     """One link, measured without the citations that hold both its ends."""
 
     def __init__(self, gauge: Gauge, a: str, c: str) -> None:
-        self._gauge, self._ends = gauge, (a, c)
-        reader = gauge.reader
-        self.meeting = Meeting(*reader.apart(reader.study(a), reader.study(c)), len(reader.vocabulary))
+        self._gauge = gauge
+        self._studies = gauge.reader.study(a), gauge.reader.study(c)
+        self.meeting = Meeting(*gauge.reader.apart(*self._studies), len(gauge.reader.vocabulary))
 
-    @property
-    def sizes(self) -> list[float]:
-        """The log of the citations read for each end, smaller first."""
-        return sorted(math.log1p(profile.citations) for profile in (self.meeting.a, self.meeting.c))
-
-    @property
+    @cached_property
     def likeness(self) -> float:
-        """How many deviations more alike the ends are than each is to the panel, on average."""
-        root = math.sqrt(self.meeting.cosine)
-        return sum((root - mean) / spread for mean, spread in map(self._gauge.usual, self._ends)) / 2
-
-    @property
-    def strongest(self) -> float:
-        return math.sqrt(self.meeting.strongest)
+        """How much more alike the two profiles are than either is to the panel's."""
+        usual = sum(map(self._gauge.panel.root_cosine, self._studies)) / 2
+        read = max(self.meeting.a.citations, self.meeting.c.citations)
+        return math.sqrt(self.meeting.cosine) - _USUAL_DISCOUNT * usual + _SIZE_CREDIT * math.log1p(read)
 
     @cached_property
     def chains(self) -> list[Chain]:
-        return self._gauge.chains.find(*self._ends, self.meeting)
+        a, c = self._studies
+        return self._gauge.chains.find(a.concept, c.concept, self.meeting)
 
     @property
-    def chain(self) -> float:
-        return math.log1p(sum(math.sqrt(chain.strength) for chain in self.chains))
+    def chain_strength(self) -> float:
+        return sum(math.log1p(chain.strength) for chain in self.chains)

@@ -1,6 +1,6 @@
 """The fixed panel of conditions that stands for "any other condition"."""
 
-import base64
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -8,18 +8,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from literature.calibrated.profiles import WELL_STUDIED, Profile, Reader, Study
-from literature.mentions import Indices, offsets_of
+from literature.calibrated.profiles import WELL_STUDIED, Floats, Reader, Study
 
 # Rises with any change to the panel or to how links are measured, so that sources calibrate again.
 PANEL_VERSION = 1
 PANEL_FILE = Path(__file__).parent.parent / "data" / "panel.txt"
 # With fewer of its conditions well studied in a source, the panel says too little.
 SMALLEST_PANEL = 30
-# The mean and deviation of a root cosine with the panel in a mid-sized library, for sources too small for it.
-_USUAL_LIKENESS = (0.22, 0.07)
+# The root cosine of two unrelated conditions in a mid-sized library, for sources too small for the panel.
+_USUAL_ROOT_COSINE = 0.22
 
 
 @cache
@@ -35,44 +33,29 @@ def read_panel(reader: Reader) -> list[Study]:
 
 
 @dataclass(frozen=True, eq=False)
-class PanelProfiles:
-    """The panel's profiles at unit length, one after another."""
-
-    offsets: Indices
-    concepts: Indices
-    weights: NDArray[np.float32]
+class Panel:
+    members: frozenset[str]
+    total: Floats
+    """The sum of the members' profiles, each at unit length."""
 
     @classmethod
-    def of(cls, studies: Sequence[Study]) -> "PanelProfiles":
-        profiles = [study.profile for study in studies if len(study.profile.concepts)]
-        return cls(
-            offsets_of(np.array([len(profile.concepts) for profile in profiles], np.int64)),
-            np.concatenate([np.empty(0, np.int64), *(profile.concepts for profile in profiles)]),
-            np.concatenate([np.empty(0), *(profile.direction for profile in profiles)]).astype(np.float32),
-        )
+    def of(cls, studies: Sequence[Study], width: int) -> "Panel":
+        total = np.zeros(width)
+        for study in studies:
+            total[study.profile.concepts] += study.profile.direction
+        return cls(frozenset(study.concept for study in studies), total.round(5))
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "offsets": self.offsets.tolist(),
-            "concepts": base64.b64encode(self.concepts.astype("<u4").tobytes()).decode(),
-            "weights": base64.b64encode(self.weights.astype("<f4").tobytes()).decode(),
-        }
+        return {"members": sorted(self.members), "total": self.total.tolist()}
 
     @classmethod
-    def from_dict(cls, stored: Mapping[str, Any]) -> "PanelProfiles":
-        return cls(
-            np.array(stored["offsets"]),
-            np.frombuffer(base64.b64decode(stored["concepts"]), "<u4").astype(np.int64),
-            np.frombuffer(base64.b64decode(stored["weights"]), "<f4"),
-        )
+    def from_dict(cls, stored: Mapping[str, Any]) -> "Panel":
+        return cls(frozenset(stored["members"]), np.array(stored["total"]))
 
-    def likeness(self, profile: Profile, width: int) -> tuple[float, float]:
-        """The mean and deviation of a profile's root cosine with the panel's."""
-        if len(self.offsets) <= SMALLEST_PANEL:
-            return _USUAL_LIKENESS
-        dense = np.zeros(width, np.float32)
-        dense[profile.concepts] = profile.direction
-        cosines = np.add.reduceat(dense[self.concepts] * self.weights, self.offsets[:-1])
-        # A panel condition is not "another condition" to itself.
-        roots = np.sqrt(cosines[cosines < 0.999])
-        return (float(roots.mean()), max(float(roots.std()), 0.02)) if len(roots) else _USUAL_LIKENESS
+    def root_cosine(self, study: Study) -> float:
+        """The root of a concept's mean cosine with the members other than itself."""
+        if not self.members:
+            return _USUAL_ROOT_COSINE
+        itself = study.concept in self.members
+        summed = float(self.total[study.profile.concepts] @ study.profile.direction)
+        return math.sqrt(max(summed - itself, 0) / (len(self.members) - itself))
