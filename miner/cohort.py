@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+import numpy.typing as npt
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -56,3 +57,15 @@ class Cohort:
         visits = self.transactions
         patients = np.repeat(self.visits["patient"].to_numpy(), visits.lengths)
         return Transactions.from_pairs(patients, visits.items, len(self.patients), visits.names).item_counts
+
+    @cached_property
+    def patient_counts(self) -> npt.NDArray[np.int64]:
+        """The number of distinct patients who have each item."""
+        patients = self.visits["patient"].to_numpy()
+        if (patients[1:] > patients[:-1]).all():
+            return self.transactions.item_counts
+        rows = np.repeat(patients, self.transactions.lengths)
+        merged = Transactions.from_pairs(
+            rows, self.transactions.items, len(self.patients), self.transactions.names
+        )
+        return merged.item_counts
