@@ -21,7 +21,7 @@ SPLITS, RUNS = 10, 20
 
 
 def held_out(study: Study, options: RiskOptions) -> dict[Summary, float]:
-    """The share of each summary's rules, chosen on half of the patients, whose risk is above 1 in the rest."""
+    """The share of each summary, chosen on half of the patients, with a risk above 1 in the rest."""
     shares: dict[Summary, list[float]] = {summary: [] for summary in Summary}
     for seed in range(SPLITS):
         half = np.random.default_rng(seed).permutation(len(study)) % 2 == 0

@@ -1,5 +1,6 @@
 """From a cohort to a study: who is at risk at baseline, what was known of them, and what happened after."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
@@ -9,6 +10,8 @@ from numpy.typing import NDArray
 
 from miner.cohort import Cohort
 from miner.errors import InvalidOptionError
+from miner.extracts.demographics import read_sexes
+from miner.extracts.scope import Selection, Unit
 from miner.risk.bands import banded, measured_name
 from miner.risk.naming import any_of, items_named
 from miner.risk.options import Cut, RiskOptions
@@ -18,6 +21,7 @@ from ontology.items import Item
 
 YEAR = 365.25
 EPOCH = date(1970, 1, 1)
+EVERYBODY = Selection()
 
 
 class NoFollowUpError(MirError):
@@ -55,7 +59,14 @@ class Study:
         return any_of(self.outcome_items)
 
 
-def study_of(cohort: Cohort, options: RiskOptions) -> Study:
+def study_of(cohort: Cohort, options: RiskOptions, selection: Selection = EVERYBODY) -> Study:
+    """`cohort` is whole, and at the selection's level already: dropping visits would drop outcomes.
+
+    The selection's ages, sex and first date choose patients as they are at baseline. Its last date ends
+    follow-up, and its kinds choose the items at baseline.
+    """
+    if selection.unit is Unit.PATIENT:
+        raise InvalidOptionError("Risk is always by patient, and needs each visit's date. Leave --unit out.")
     if cohort.visits["day"].is_null().all():
         raise NoFollowUpError(
             "Risk needs to know when things happened, and this cohort has no dates or day offsets. "
@@ -65,10 +76,14 @@ def study_of(cohort: Cohort, options: RiskOptions) -> Study:
     unwanted = outcome + items_named(cohort.items, options.exclude, "exclude")
     # A source code that maps to the outcome must not come back as its own risk factor.
     unwanted += [item for group in cohort.same_source if set(group) & set(outcome) for item in group]
+    if selection.only_kinds:
+        unwanted += [i for i, item in enumerate(cohort.items) if item.kind not in selection.only_kinds]
     visit, item = cohort.transactions.pairs()
     entries = cohort.visits.select("patient", "day")[visit].with_columns(item=item)
 
-    everyone = _timelines(cohort, entries.filter(pl.col("item").is_in(outcome)), options.baseline_time())
+    outcomes = entries.filter(pl.col("item").is_in(outcome))
+    everyone = _timelines(cohort, outcomes, options.baseline_time(), _day(cohort, selection.to_date))
+    everyone = everyone.filter(*_conditions(cohort, selection))
     prevalent = everyone["prevalent"]
     at_risk = everyone.filter(~prevalent, pl.col("entry") <= pl.col("baseline"), pl.col("days") > 0)
     if not at_risk["event"].any():
@@ -100,7 +115,9 @@ def study_of(cohort: Cohort, options: RiskOptions) -> Study:
     )
 
 
-def _timelines(cohort: Cohort, outcomes: pl.DataFrame, baseline: date | int) -> pl.DataFrame:
+def _timelines(
+    cohort: Cohort, outcomes: pl.DataFrame, baseline: date | int, last_day: int | None
+) -> pl.DataFrame:
     """For every patient: their entry, baseline, age and sex, and how their follow-up ends."""
     day = pl.col("day")
     seen = cohort.visits.group_by("patient").agg(
@@ -117,8 +134,9 @@ def _timelines(cohort: Cohort, outcomes: pl.DataFrame, baseline: date | int) -> 
 
     start = pl.col("baseline")
     end = pl.coalesce("end_day", pl.max_horizontal("last_visit", "last_measured"))
+    end = end.clip(upper_bound=last_day)
     event = (pl.col("onset") <= end).fill_null(False)
-    return patients.with_columns(**_entry_and_baseline(cohort.calendar, baseline)).select(
+    return patients.with_columns(**_entry_and_baseline(cohort, baseline)).select(
         "patient",
         "entry",
         "baseline",
@@ -131,13 +149,38 @@ def _timelines(cohort: Cohort, outcomes: pl.DataFrame, baseline: date | int) -> 
     )
 
 
-def _entry_and_baseline(calendar: bool, baseline: date | int) -> dict[str, pl.Expr]:
-    entry = pl.col("first_visit") if calendar else pl.lit(0)
+def _conditions(cohort: Cohort, selection: Selection) -> Iterator[pl.Expr]:
+    yield pl.lit(True)
+    age = pl.col("age").fill_nan(None).floor()
+    if selection.min_age is not None:
+        yield age >= selection.min_age
+    if selection.max_age is not None:
+        yield age <= selection.max_age
+    if selection.from_date:
+        yield pl.col("baseline") >= _day(cohort, selection.from_date)
+    if selection.only_sex:
+        yield pl.col("sex") == _sex(cohort, selection.only_sex)
+
+
+def _sex(cohort: Cohort, name: str) -> int:
+    if (sex := read_sexes(pl.Series([name]), "sex")[0]) in cohort.sexes:
+        return cohort.sexes.index(sex)
+    held = f"Its sexes are {', '.join(cohort.sexes)}." if cohort.sexes else "It does not record sex."
+    raise InvalidOptionError(f"Nobody in this cohort has the sex {name!r}. {held}", "only_sex")
+
+
+def _day(cohort: Cohort, when: date | None) -> int | None:
+    if when and not cohort.calendar:
+        raise InvalidOptionError(
+            f"This cohort counts in days from each patient's day 0, so {when} is no use."
+        )
+    return (when - EPOCH).days if when else None
+
+
+def _entry_and_baseline(cohort: Cohort, baseline: date | int) -> dict[str, pl.Expr]:
+    entry = pl.col("first_visit") if cohort.calendar else pl.lit(0)
     if isinstance(baseline, date):
-        if not calendar:
-            message = "This cohort counts days from each patient's day 0, so give the baseline in days."
-            raise InvalidOptionError(message, "baseline")
-        return {"entry": entry, "baseline": pl.lit((baseline - EPOCH).days)}
+        return {"entry": entry, "baseline": pl.lit(_day(cohort, baseline))}
     if baseline < 0:
         raise InvalidOptionError("The baseline is 0 or more days into a patient's follow-up.", "baseline")
     return {"entry": entry, "baseline": entry + baseline}

@@ -1,68 +1,84 @@
 """The loop that counts patients, observed events and expected events for millions of itemsets."""
 
+from typing import NamedTuple
+
 import numpy as np
-from numba import njit
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
+from miner.kernels import Floats, Ints, Longs, kernel, lowest_bit
 
-@njit(cache=True, nogil=True)
-def tally_sets(
-    sets: NDArray[np.int32],
-    bits: NDArray[np.uint64],
-    offsets: NDArray[np.int64],
-    items: NDArray[np.int32],
-    event: NDArray[np.float64],
-    expected: NDArray[np.float64],
-    tallies: NDArray[np.float64],
-) -> None:
+Bits = NDArray[np.uint64]
+# Patients, observed events and expected events.
+FIGURES = 3
+
+
+class Patients(NamedTuple):
+    """`bits` has a vector for each item, and then one of everybody. The rest is by patient."""
+
+    bits: Bits
+    offsets: Longs
+    items: Ints
+    event: Floats
+    expected: Floats
+
+
+@kernel
+def tally_sets(sets: Ints, patients: Patients, cover: Bits, by_item: Floats, tallies: Floats) -> None:
     """Fills a row of `tallies` for each row of `sets`, which have one length and no padding.
 
     Neighbours that differ only in their last item are counted in one pass over the patients that the rest
-    covers. `bits` has a bit vector for each item, and then one of all patients.
+    covers. `cover` and `by_item` are room to work in.
     """
     last = sets.shape[1] - 1
-    cover = np.empty(bits.shape[1], np.uint64)
-    by_item = np.zeros((len(bits), 3))
     start = 0
     while start < len(sets):
-        end, lowest = start, len(bits)
+        end, lowest = start, len(by_item)
         while end < len(sets) and _same_start(sets, start, end):
             lowest = min(lowest, sets[end, last])
-            for column in range(3):
-                by_item[sets[end, last], column] = 0
+            for figure in range(FIGURES):
+                by_item[sets[end, last], figure] = 0
             end += 1
-
-        for word in range(len(cover)):
-            cover[word] = bits[len(bits) - 1, word]
-        for column in range(last + (end - start == 1)):
-            vector = bits[sets[start, column]]
-            for word in range(len(cover)):
-                cover[word] &= vector[word]
-
-        for word in range(len(cover)):
-            remaining = cover[word]
-            while remaining:
-                patient = word * 64 + np.int64(trailing_zeros(remaining))
-                remaining &= remaining - np.uint64(1)
-                observed, hazard, first = event[patient], expected[patient], offsets[patient]
-                entry = offsets[patient + 1] - 1
-                while entry >= first and items[entry] >= lowest:
-                    item = items[entry]
-                    by_item[item, 0] += 1
-                    by_item[item, 1] += observed
-                    by_item[item, 2] += hazard
-                    entry -= 1
-
+        _cover(sets[start, : last + (end - start == 1)], patients.bits, cover)
+        _add_up(cover, patients, lowest, by_item)
         for row in range(start, end):
-            for column in range(3):
-                tallies[row, column] = by_item[sets[row, last], column]
+            for figure in range(FIGURES):
+                tallies[row, figure] = by_item[sets[row, last], figure]
         start = end
 
 
-@njit(cache=True, nogil=True, inline="always")
-def _same_start(sets: NDArray[np.int32], one: int, other: int) -> bool:
+@kernel
+def _same_start(sets: Ints, one: int, other: int) -> bool:
     column = 0
     while column < sets.shape[1] - 1 and sets[one, column] == sets[other, column]:
         column += 1
-    return column == sets.shape[1] - 1
+    return bool(column == sets.shape[1] - 1)
+
+
+@kernel
+def _cover(items: Ints, bits: Bits, cover: Bits) -> None:
+    everybody = bits[len(bits) - 1]
+    for word in range(len(cover)):
+        cover[word] = everybody[word]
+    for item in items:
+        vector = bits[item]
+        for word in range(len(cover)):
+            cover[word] &= vector[word]
+
+
+@kernel
+def _add_up(cover: Bits, patients: Patients, lowest: int, by_item: Floats) -> None:
+    """Adds each covered patient's figures to each of their items from `lowest` up."""
+    _, offsets, items, event, expected = patients
+    for word in range(len(cover)):
+        remaining = cover[word]
+        while remaining:
+            patient = np.uint64(word * 64) + lowest_bit(remaining)
+            remaining &= remaining - np.uint64(1)
+            observed, hazard = event[patient], expected[patient]
+            for entry in range(offsets[patient + np.uint64(1)] - 1, offsets[patient] - 1, -1):
+                item = np.uint32(items[np.uint64(entry)])
+                if item < lowest:
+                    break
+                by_item[item, 0] += 1
+                by_item[item, 1] += observed
+                by_item[item, 2] += hazard

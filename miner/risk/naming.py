@@ -2,6 +2,10 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
+from miner.constraints import matching_items
 from miner.errors import InvalidOptionError
 from ontology import codes
 from ontology.items import Item, System
@@ -15,7 +19,7 @@ def items_named(items: Sequence[Item], patterns: Sequence[str], field: str) -> l
     """Indexes of the items that any pattern names. An ICD heading names every code under it."""
     found: set[int] = set()
     for pattern in patterns:
-        named = [index for index, item in enumerate(items) if _names(pattern, item)]
+        named = np.flatnonzero(matching_items(items, pattern) | _under_heading(items, pattern)).tolist()
         if not named:
             raise InvalidOptionError(f"No item is named {pattern!r}.{_hint(items, pattern)}", field)
         found.update(named)
@@ -37,14 +41,12 @@ def any_of(items: Sequence[Item]) -> Item:
     return Item(key, System.LOCAL, key, " or ".join(item.name for item in items[:LISTED]) + more, first.kind)
 
 
-def _names(pattern: str, item: Item) -> bool:
-    text = pattern.casefold().removesuffix("*")
-    spellings = [spelling.casefold() for spelling in (item.key, item.code, item.label) if spelling]
-    if item.system in codes.ICD_SYSTEMS:
-        code = codes.canonical(item.system, text.rstrip("."))
-        if code and item.code.startswith(code):
-            return True
-    return any(spelling.startswith(text) for spelling in spellings) if "*" in pattern else text in spellings
+def _under_heading(items: Sequence[Item], pattern: str) -> NDArray[np.bool_]:
+    # `25*` is the start of a code, which `canonical` would pad to the heading 025.
+    whole = "" if pattern.endswith("*") else pattern
+    headings = {system: codes.canonical(system, whole) for system in codes.ICD_SYSTEMS}
+    prefixes = {system: heading for system, heading in headings.items() if heading}
+    return np.array([item.code.startswith(prefixes.get(item.system, ())) for item in items], dtype=bool)
 
 
 def _hint(items: Sequence[Item], pattern: str) -> str:

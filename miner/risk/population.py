@@ -1,7 +1,5 @@
 """The patients of a study as bit vectors, with the events that each had and was expected to have."""
 
-import os
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,19 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from miner.errors import SearchTooLargeError
+from miner.kernels import in_threads, thread_count
 from miner.risk.baseline import Study
 from miner.risk.cox import Floats, demographics, fit_cox
 from miner.risk.itemset_tables import Indexes, Sets
-from miner.risk.kernels import tally_sets
+from miner.risk.kernels import FIGURES, Bits, Patients, tally_sets
 from miner.transactions import Transactions
 from ontology.items import Item
-
-Bits = NDArray[np.uint64]
 
 # The bit vectors of 1,000 common items in 16 million patients.
 MAX_BYTES = 2 * 10**9
 # Itemsets that a thread counts at a time.
-CHUNK = 20_000
+CHUNK = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,15 +87,16 @@ class Population:
     def groups(self, sets: Sets) -> Groups:
         """Counts unpadded sets of one length. It is quickest when neighbours share all but the last item."""
         sets = np.require(sets, np.int32, "CW")
-        tallies = np.empty((len(sets), 3))
-        rows, event = self.transactions, self.event.astype(np.float64)
+        tallies = np.empty((len(sets), FIGURES))
+        rows = self.transactions
+        patients = Patients(self.bits, rows.offsets, rows.items, self.event.astype(np.float64), self.expected)
 
         def count(start: int) -> None:
             part = slice(start, start + CHUNK)
-            tally_sets(sets[part], self.bits, rows.offsets, rows.items, event, self.expected, tallies[part])
+            room = np.empty_like(self.bits[0]), np.zeros((len(self.items), FIGURES))
+            tally_sets(sets[part], patients, *room, tallies[part])
 
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            list(pool.map(count, range(0, len(sets), CHUNK)))
+        in_threads(count, range(0, len(sets), CHUNK), thread_count(None))
         return Groups(sets, tallies[:, 0].astype(np.int64), tallies[:, 1].astype(np.int64), tallies[:, 2])
 
     def covered(self, sets: Sets) -> NDArray[np.bool_]:

@@ -3,11 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
+from miner.errors import SearchTooLargeError
 from miner.itemsets import frequent_itemsets
 from miner.risk.cox import Floats
 from miner.risk.itemset_tables import Indexes, Sets, Trie, lengths_of, rows_of_length, stacked
@@ -16,6 +18,8 @@ from miner.risk.population import Groups, Population
 # The chance of finding any rule at all where no item bears on the outcome.
 ALPHA = 0.05
 CONFIDENCE = 0.95
+# About 3 GB of memory.
+MAX_TESTED = 10_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +41,13 @@ class RuleSet:
 
     def rules_inside(self, groups: Groups) -> tuple[Indexes, Indexes]:
         """Pairs of a group and a rule that has none but the group's items."""
+        return self._rules_inside_rules if groups is self.rules else self._look_inside(groups)
+
+    @cached_property
+    def _rules_inside_rules(self) -> tuple[Indexes, Indexes]:
+        return self._look_inside(self.rules)
+
+    def _look_inside(self, groups: Groups) -> tuple[Indexes, Indexes]:
         owners, rules = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
         for owner, row in self.trie.subsets(groups.sets):
             rule = self.rule_of[row]
@@ -53,18 +64,27 @@ class RuleSet:
 
 
 def find_rules(population: Population, max_length: int) -> RuleSet:
-    found = frequent_itemsets(
-        population.transactions, min_count=population.min_patients, max_length=max_length
-    )
-    by_length = [
-        np.sort(rows_of_length(found.offsets, found.items, k + 1), axis=1) for k in range(max_length)
-    ]
+    by_length = _common_itemsets(population, max_length)
     trie = Trie.of(by_length)
     tested = tuple(map(len, by_length))
     levels = np.split(trie.sets, np.cumsum(tested)[:-1])
     groups = joined([population.groups(sets[:, : k + 1]) for k, sets in enumerate(levels)])
     passes = _passes(groups, tested, population)
     return RuleSet(population, trie, tested, groups[passes], np.where(passes, np.cumsum(passes) - 1, -1))
+
+
+def _common_itemsets(population: Population, max_length: int) -> list[Sets]:
+    refusal = SearchTooLargeError(
+        f"More than {MAX_TESTED:,} combinations of items cover {population.min_patients:,} patients. "
+        "Raise --min-patients, or set a lower --max-length."
+    )
+    try:
+        found = frequent_itemsets(population.transactions, population.min_patients, max_length=max_length)
+    except SearchTooLargeError:
+        raise refusal from None
+    if len(found) > MAX_TESTED:
+        raise refusal
+    return [rows_of_length(found.offsets, found.items, length) for length in range(1, max_length + 1)]
 
 
 def joined(parts: Sequence[Groups]) -> Groups:

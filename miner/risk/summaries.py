@@ -45,12 +45,15 @@ def _greedy(objective: Objective, top: int, batch: int) -> Indexes:
     """Since gains only fall, a gain is computed again only while it might be the best (Minoux 1978)."""
     bounds = np.full(len(objective.candidates), np.inf)
     picks: list[int] = []
-    while len(picks) < top:
-        order = np.argsort(-bounds, kind="stable")
-        best = 0.0
-        for start in range(0, len(order), batch):
-            rows = order[start : start + batch]
-            if bounds[rows[0]] < best or bounds[rows[0]] <= 0:
+    while len(picks) < min(top, len(bounds)):
+        likeliest = np.argpartition(-bounds, min(batch, len(bounds)) - 1)[:batch]
+        bounds[likeliest] = objective.gains(likeliest)
+        best = bounds[likeliest].max()
+        rivals = np.flatnonzero((bounds >= best) & (bounds > 0))
+        rivals = rivals[np.argsort(-bounds[rivals])]
+        for start in range(0, len(rivals), batch):
+            rows = rivals[start : start + batch]
+            if bounds[rows[0]] < best:
                 break
             bounds[rows] = objective.gains(rows)
             best = max(best, bounds[rows].max())
@@ -58,7 +61,6 @@ def _greedy(objective: Objective, top: int, batch: int) -> Indexes:
             break
         picks.append(int(bounds.argmax()))
         objective.pick(picks[-1])
-        bounds[picks[-1]] = 0
     return np.array(picks, dtype=np.int64)
 
 
@@ -72,10 +74,11 @@ def _objective(found: RuleSet, summary: Summary, options: RiskOptions) -> Object
         extended = extensions(found, rules.sets[seeds])
         inside = sparse.vstack([inside, _faithful_subsets(found, extended, options.alpha)], format="csr")
         return RuleCover(joined([rules, extended]), inside, rules.mean_residual)
-    candidates = joined([rules, patients_own(found)]) if summary is Summary.BUS else rules
-    return (CaseCover if summary is Summary.BUS else UnsharedRisk)(
-        found, candidates[~found.redundant(candidates)]
-    )
+    telling = rules[~found.redundant(rules)]
+    if summary is Summary.TOPK:
+        return UnsharedRisk(found, telling)
+    own = patients_own(found)
+    return CaseCover(found, joined([telling, own[~found.redundant(own)]]))
 
 
 class RuleCover:

@@ -19,7 +19,7 @@ class PlantedRule:
 DIABETES = "250.00"
 
 # Hazard ratios for the onset of diabetes. They multiply.
-PLANTED_RISKS = MappingProxyType({"790.29": 4.0, "278.00": 2.5, "272.1": 2.0})
+PLANTED_RISKS = MappingProxyType({"790.29": 4.0, "278.00": 2.5, "272.1": 2.5})
 
 # Cataract and diverticulosis: both climb steeply with age, and are independent at any one age.
 CONFOUNDED_PAIR = ("366.10", "562.10")

@@ -1,6 +1,9 @@
+from datetime import date
+
 import pytest
 
 from miner.errors import InvalidOptionError
+from miner.extracts import Selection
 from miner.risk import RiskOptions, study_of
 from miner.risk.baseline import NoFollowUpError
 from tests.risk.cohorts import cohort_of
@@ -58,6 +61,20 @@ def test_a_baseline_date_leaves_out_those_not_yet_seen():
     cohort = cohort_of({0: "htn", 400: "dm"}, {380: "htn", 500: "dm"}, calendar=True)
     found = study(cohort, baseline="1971-01-01")
     assert (found.days.tolist(), found.unfollowed) == ([35], 1)
+
+
+def test_a_selection_chooses_patients_at_baseline_and_loses_no_outcome():
+    cohort = cohort_of({0: "htn", 3653: "dm"}, {0: "htn", 10: "dm"}, {200: "htn", 3853: "dm"}, calendar=True)
+
+    def follow_up(**selection):
+        found = study_of(cohort, RiskOptions(outcome="dm"), Selection(**selection))
+        return list(zip(found.days, found.event, strict=True))
+
+    assert follow_up(max_age=46, only_sex="F") == [(3653, True), (3653, True)]
+    assert follow_up(min_age=46) == [(10, True)]
+    assert follow_up(from_date=date(1970, 2, 1)) == [(3653, True)]
+    assert follow_up(to_date=date(1970, 1, 31)) == [(30, False), (10, True)]
+    assert len(follow_up(only_kinds=("medication",))) == 3
 
 
 def test_age_is_that_at_baseline():

@@ -1,0 +1,1 @@
+"""Risk analyses: who develops an outcome. Their rules are judged, reviewed and exported like any others."""
