@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import polars as pl
@@ -126,4 +127,4 @@ def _insert_rules(analysis: Analysis, rows: pl.DataFrame) -> pl.Series:
 
 def _insert(model: type[models.Model], rows: pl.DataFrame) -> None:
     for batch in rows.iter_slices(BATCH_ROWS):
-        insert_rows(model, batch)
+        insert_rows(model, batch, nullcontext)

@@ -27,7 +27,7 @@ def command(no_serve: bool, port: int) -> None:
     if not no_serve:
         check_port(port)
     prepare_site()
-    password = secrets.token_urlsafe(9)
+    password = secrets.token_hex(8)
     analysis = _demo_analysis(password)
     _print_verdicts(analysis)
     click.echo(f"Sign in as {analysis.cohort.owner} with the password {password}")
@@ -76,8 +76,8 @@ def _print_verdicts(analysis: "Analysis") -> None:
         rules = analysis.rules.filter(verdict=verdict).order_by("number")
         click.secho(f"{verdict.capitalize()} ({rules.count():,})", bold=True)
         # One for each card, or a rule would be followed by its own reverse.
-        cards = {rule.card: rule for rule in rules.filter(shorter=None)}
-        for rule in list(cards.values())[:RULES_SHOWN]:
+        cards = {rule.card: rule for rule in rules.filter(shorter=None).reverse()}
+        for rule in sorted(cards.values(), key=lambda rule: rule.number)[:RULES_SHOWN]:
             click.echo(f"  {' + '.join(rule.antecedent_names)} -> {' + '.join(rule.consequent_names)}")
             click.echo(click.wrap_text(rule.why, 100, initial_indent=" " * 6, subsequent_indent=" " * 6))
         click.echo()
