@@ -1,6 +1,7 @@
 """What the Explore page and its endpoints do."""
 
 from datetime import timedelta
+from typing import TYPE_CHECKING
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -8,12 +9,18 @@ from django.db.models import Q
 from django.utils import timezone
 
 from literature.pubmed.access import Access
+from literature.sources import CITED_PER_EDGE
 from mir_web.evidence import steps
 from mir_web.evidence.models import Exploration
 from mir_web.evidence.questions import Question
+from mir_web.evidence.sources import choose_source, open_source
+from mir_web.home import current_vocabulary
 from mir_web.jobs.models import ACTIVE, Status
 from mir_web.jobs.steps import enqueue
 from ontology.errors import MirError
+
+if TYPE_CHECKING:
+    from literature.quotes import Quote
 
 # Asking again later is cheap, since PubMed's own answers stay cached.
 KEEP_ANSWER = timedelta(days=1)
@@ -46,3 +53,11 @@ def explore(*, question: Question, user: User) -> Exploration:
         exploration = Exploration.objects.create(owner=user, question=question.to_dict())
         enqueue(steps.answer, exploration)
     return exploration
+
+
+def read_edge(*, a: str, c: str, ids: str, source: str | None = None) -> "list[Quote]":
+    """The sentences that name two nodes of a graph, in the citations whose ids are joined by commas."""
+    from literature.quotes import cited_sentences
+
+    wanted = [each for each in ids.split(",") if each][:CITED_PER_EDGE]
+    return cited_sentences(open_source(choose_source(source)), current_vocabulary(), a, c, wanted)

@@ -4,17 +4,11 @@ from typing import Any
 
 from django import forms
 
+from literature.pairs import UnknownConceptError, require_concept
 from mir_web.home import current_vocabulary
-from ontology.errors import MirError
 
 # MeSH's longest term has under 250 characters.
 MAX_TYPED = 300
-
-
-class UnknownConceptError(MirError):
-    def __init__(self, message: str, field: str) -> None:
-        super().__init__(message)
-        self.field = field
 
 
 class ConceptInput(forms.TextInput):
@@ -32,15 +26,6 @@ class ConceptField(forms.CharField):
     def clean(self, value: Any) -> str:
         text = super().clean(value)
         try:
-            return find_concept(text) if text else ""
+            return require_concept(current_vocabulary(), text) if text else ""
         except UnknownConceptError as error:
             raise forms.ValidationError(str(error)) from None
-
-
-def find_concept(text: str, field: str = "") -> str:
-    vocabulary = current_vocabulary()
-    if concept := vocabulary.find(text):
-        return concept
-    near = "; ".join(map(vocabulary.name, vocabulary.suggest(text, 3)))
-    advice = f"Did you mean one of these? {near}." if near else "Try another name for it."
-    raise UnknownConceptError(f"MeSH has no heading “{text}”. {advice}", field)

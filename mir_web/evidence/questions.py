@@ -1,10 +1,11 @@
 """A question put to the literature, and how it is answered."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, Self
 
-from literature.options import JudgingOptions
-from mir_web.evidence.sources import open_source
+from literature.options import METHODS, RANKINGS, JudgingOptions
+from mir_web.evidence.sources import choose_source, open_source
 from mir_web.home import current_vocabulary
 
 PARTNERS = 25
@@ -18,12 +19,19 @@ class Question:
     source: str
     a: str
     c: str | None = None
-    method: str = "calibrated"
-    ranking: str = "enrichment"
+    method: str = METHODS[0]
+    ranking: str = RANKINGS[0]
     before: int | None = None
     hide_direct: bool = False
     among: str | None = None
-    limit: int = PARTNERS
+    top: int = PARTNERS
+
+    @classmethod
+    def from_dict(cls, values: Mapping[str, Any]) -> Self:
+        """What is absent or empty takes its default. A source or year that cannot be used is refused."""
+        given = {name: value for name, value in values.items() if value not in (None, "")}
+        JudgingOptions.from_dict(given)
+        return cls(**given | {"source": choose_source(given.get("source"))})
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -32,10 +40,10 @@ class Question:
         from literature.discovery import discover, explain
 
         source, vocabulary = open_source(self.source), current_vocabulary()
-        options = JudgingOptions(method=self.method, before=self.before, hide_direct=self.hide_direct)
+        options = JudgingOptions.from_dict(self.to_dict())
         if self.c:
             return explain(source, vocabulary, self.a, self.c, options, ranking=self.ranking)
         partners = discover(
-            source, vocabulary, self.a, options, ranking=self.ranking, among=self.among, limit=self.limit
+            source, vocabulary, self.a, options, ranking=self.ranking, among=self.among, limit=self.top
         )
         return {"results": partners}
