@@ -49,10 +49,10 @@ ADULT, MIDDLE_AGED, OLD = (20, OLDEST), (40, OLDEST), (55, OLDEST)
 CHRONIC = (
     Condition("401.9", 0.30, 1.2, ADULT),  # hypertension
     Condition("272.4", 0.17, 1.1, ADULT),  # hyperlipidemia
-    Condition("272.0", 0.05, 1.1, ADULT),  # hypercholesterolemia
+    Condition("272.0", 0.035, 1.1, ADULT),  # hypercholesterolemia
     Condition("272.1", 0.06, 1.0, ADULT),  # hyperglyceridemia
     Condition("278.00", 0.17, 1.0, (10, OLDEST)),  # obesity
-    Condition("790.29", 0.07, 1.0, ADULT),  # hyperglycemia
+    Condition("790.29", 0.12, 1.0, ADULT),  # hyperglycemia
     Condition("305.1", 0.10, 0.95, ADULT),  # smoking
     Condition("303.90", 0.035, 0.95, ADULT),  # alcohol dependence
     Condition("530.81", 0.09, 1.05, ADULT),  # reflux

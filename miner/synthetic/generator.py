@@ -42,7 +42,7 @@ RECORDED = 0.8
 # A chronic consequent starts during follow-up for this share of patients, so that there is an order to find.
 LATE_SHARE, LATE_YEARS = 0.35, 3
 # Onsets of diabetes a year at 60 with no planted risk. They begin some years before enrolment.
-DIABETES_HAZARD = Condition(DIABETES, 0.012, 1.2, conditions.ADULT)
+DIABETES_HAZARD = Condition(DIABETES, 0.01, 1.2, conditions.ADULT)
 YEARS_AT_RISK_BEFORE = 4
 
 # Rare codes a visit are geometric about this mean, and follow a Zipf-Mandelbrot law.

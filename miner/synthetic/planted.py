@@ -28,7 +28,7 @@ CONFOUNDED_PAIR = ("366.10", "562.10")
 PLANTED_RULES = (
     PlantedRule(("278.00",), "401.9", 0.5),
     PlantedRule(("278.00",), "327.23", 0.25),
-    PlantedRule(("278.00", "790.29"), "272.0", 0.85),
+    PlantedRule(("278.00", "790.29"), "272.0", 0.9),
     PlantedRule((DIABETES,), "357.2", 0.3),
     PlantedRule(("305.1",), "496", 0.4),
     PlantedRule(("303.90",), "571.2", 0.35),

@@ -70,10 +70,10 @@ def test_an_analysis_that_finds_no_rule_is_done(api, owner, run_risk):
 
 
 def test_bands_and_a_list_of_outcomes_are_linked(owner, run_risk):
-    patients = [{9: "asthma" if n % 4 else "stroke"} if n < 60 else {} for n in range(400)]
-    heights = [(n, 0, "body_mass_index", 35 if n < 100 else 20) for n in range(400)]
+    patients = [{9: "asthma" if n % 4 else "stroke"} if n < 60 else {9: "acne"} for n in range(400)]
+    values = [(n, 0, "body_mass_index", 35 if n < 100 else 20) for n in range(400)]
     stored = store_cohort(
-        cohort=cohort_of(*patients, ends=[50] * 400, measurements=heights), name="x", owner=owner
+        cohort=cohort_of(*patients, ends=[50] * 400, measurements=values), name="x", owner=owner
     )
     analysis = run_risk(stored, outcome=["asthma", "stroke"], cut="body_mass_index=30")
     assert dict(analysis.items.values_list("key", "concepts")) == {
