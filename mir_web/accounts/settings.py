@@ -1,6 +1,14 @@
-"""Limits on attempts to sign in, and on invitations. The site's settings import them."""
+"""Settings for signing in. The site's settings import them."""
 
 from datetime import timedelta
+
+LOGIN_URL = "accounts:login"
+LOGIN_REDIRECT_URL = "browse:analyses"
+LOGOUT_REDIRECT_URL = "accounts:login"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "NumericPassword")
+]
 
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)

@@ -45,7 +45,7 @@ def _as_api_exception(error: Exception) -> Exception:
         case django_exceptions.ValidationError():
             return exceptions.ValidationError(serializers.as_serializer_error(error))
         case django_exceptions.RequestDataTooBig() | django_exceptions.TooManyFieldsSent():
-            return exceptions.ParseError("The request is too large.")
+            return exceptions.ParseError(str(error))
         case django_exceptions.TooManyFilesSent():
             return exceptions.ParseError("There are too many files. Send them as one zip.")
         case django_exceptions.PermissionDenied():

@@ -77,8 +77,10 @@ def summarise(cohort: Cohort, user: User | AnonymousUser) -> Summary:
     role = cohort.role_of(user)
     if not cohort.stored or shown_count(role, cohort.patient_count) is None:
         return Summary(cohort, role)
-    counts = (cohort.patient_count, cohort.visit_count, cohort.item_count, cohort.entry_count)
-    return Summary(cohort, role, *(shown_count(role, count) for count in counts))
+    # Less the entries of the items listed, the total would give those of the rare ones.
+    entries = None if role == Role.REVIEWER else cohort.entry_count
+    items = shown_count(role, cohort.item_count)
+    return Summary(cohort, role, cohort.patient_count, cohort.visit_count, items, entries)
 
 
 def linked_share(cohort: Cohort) -> float | None:

@@ -72,6 +72,7 @@ class Cohort(Job):
     # Mixed into the key that hashes ids, so that nobody can match patients between two cohorts.
     salt = models.CharField(max_length=32, default=new_salt, editable=False)
 
+    # Those with a visit. `Patient` also has rows for people whom the extract lists with none.
     patient_count = models.PositiveIntegerField(default=0)
     visit_count = models.PositiveIntegerField(default=0)
     item_count = models.PositiveIntegerField(default=0)

@@ -14,7 +14,6 @@ from django.core.files.storage import default_storage
 
 import miner.cohort
 from miner.extracts import save_snapshot
-from miner.transactions import Transactions
 from mir_web.cohorts.bulk import BATCH_ROWS, insert_rows
 from mir_web.cohorts.models import Cohort, CohortItem, Patient, Visit
 from mir_web.cohorts.pseudonyms import pseudonyms
@@ -43,7 +42,7 @@ def write_contents(cohort: Cohort, contents: miner.cohort.Cohort, work: Supervis
         work.report("Storing visits", len(contents.patients) + start, total)
         insert_rows(Visit, _visit_rows(cohort, contents, start), work.holding)
     return {
-        "patient_count": len(contents.patients),
+        "patient_count": contents.patient_count,
         "visit_count": len(contents.visits),
         "item_count": len(contents.items),
         "entry_count": len(contents.transactions.items),
@@ -74,7 +73,7 @@ def _write_items(cohort: Cohort, contents: miner.cohort.Cohort, work: Supervisor
         {
             **texts,
             "visits": contents.transactions.item_counts,
-            "patients": _patients_per_item(contents),
+            "patients": contents.patient_counts,
             "concepts": [json.dumps(linking.concepts) for linking in linkings],
             "linked_by": [str(linking.how) if linking.concepts else "" for linking in linkings],
             "confidence": [float(linking.confidence) for linking in linkings],
@@ -82,13 +81,6 @@ def _write_items(cohort: Cohort, contents: miner.cohort.Cohort, work: Supervisor
     )
     for start in range(0, len(frame), BATCH_ROWS):
         insert_rows(CohortItem, _numbered(cohort, frame, start), work.holding)
-
-
-def _patients_per_item(contents: miner.cohort.Cohort) -> list[int]:
-    visits = contents.transactions
-    patients = np.repeat(contents.visits["patient"].to_numpy(), visits.lengths)
-    histories = Transactions.from_pairs(patients, visits.items, len(contents.patients), visits.names)
-    return list(histories.item_counts.tolist())
 
 
 def _numbered(cohort: Cohort, frame: pl.DataFrame, start: int, ids: pl.Series | None = None) -> pl.DataFrame:
