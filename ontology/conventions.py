@@ -87,7 +87,7 @@ def _is_manifestation(item: Item) -> bool:
 
 
 def is_convention(a: Item, c: Item) -> bool:
-    """Whether the pair is likely bookkeeping: a status, history or external cause, or two codes of one birth."""
+    """Whether the pair is likely bookkeeping: a status, history or external cause, or one birth."""
     if any(_is_diagnosis(item) and is_circumstance(item.system, item.code) for item in (a, c)):
         return True
     return any(_among(chapter, a) and _among(chapter, c) for chapter in (_MATERNAL, _PERINATAL))

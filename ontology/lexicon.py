@@ -2,12 +2,11 @@
 
 import difflib
 import math
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
+from itertools import repeat
 from typing import NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
 
 from ontology.phrases import Words, compound_parts, literal_words, root_words
 
@@ -31,12 +30,16 @@ _CONTRASTS = (
 )
 # Beginnings that deny what follows, or make it something else.
 _DENIALS = ("non", "anti", "pseudo", "un", "dys", "hyper", "hypo", "para", "pre", "post", "peri", "a")
+# A term may have these though the label does not.
+_EMPTY_WORDS = root_words("disease syndrome symptom system tract gland type primary human infection")
+# The weight of a word that one concept in 5,000 has.
+_UNKNOWN_WEIGHT = 8.5
 
 Concepts = tuple[str, ...]
 
 
 class Term(NamedTuple):
-    """`curated` terms were written to match inside longer titles. An `acronym` only matches as a whole label."""
+    """`curated` terms were written to match inside longer titles. An `acronym` only matches whole."""
 
     text: str
     concepts: Concepts
@@ -45,7 +48,7 @@ class Term(NamedTuple):
 
 
 class Match(NamedTuple):
-    """`covers` is the share of the label that the term accounts for, and `fits` the reverse, by word weight."""
+    """`covers` is the share of the label that the term accounts for, and `fits` the reverse."""
 
     term: Term
     words: Words
@@ -67,57 +70,64 @@ class Lexicon:
         return self._by_root_words.get(words)
 
     def understood(self, words: Words) -> Words:
-        """With each unknown word replaced, where it can be, by the known ones that it is made of or a slip for."""
-        return frozenset().union(
-            *([word] if word in self._postings else self._known_as(word) for word in words)
-        )
+        """With each unknown word replaced by the known ones that it is made of, or is a slip for."""
+        unknown = [word for word in words if word not in self._holders]
+        return words.difference(unknown).union(*map(self._known_as, unknown)) if unknown else words
 
-    def matches(self, words: Words, least_fit: float) -> list[Match]:
-        """The terms that hold all the label's words, or have at least this share of their own in it."""
-        known = sorted(word for word in words if word in self._postings)
-        if not known:
-            return []
-        postings = [self._postings[word] for word in known]
-        weights = np.repeat([self._weights[word] for word in known], [len(rows) for rows in postings])
-        rows, places = np.unique(np.concatenate(postings), return_inverse=True)
-        shared = np.bincount(places, weights)
-        fits = (shared / self._term_weights[rows]).round(6)
-        covers = (shared / self.weight(words)).round(6)
-        kept = (fits >= least_fit) | (covers == 1)
-        found = zip(rows[kept].tolist(), covers[kept].tolist(), fits[kept].tolist(), strict=True)
-        return [Match(self._rows[row][1], self._rows[row][0], cover, fit) for row, cover, fit in found]
+    def within(self, words: Words) -> list[Match]:
+        """The terms that say nothing beyond the label, unless it is an empty word such as "syndrome"."""
+        allowed = words | _EMPTY_WORDS
+        filed = (term for word in sorted(words) for term in self._by_rarest_word.get(word, ()))
+        return self._matches([term for term in filed if term <= allowed], words)
+
+    def around(self, words: Words) -> list[Match]:
+        """The terms that hold all the label's words."""
+        fewest = min((self._holders.get(word, []) for word in sorted(words)), key=len, default=[])
+        return self._matches([term for term in fewest if words <= term], words)
 
     def weight(self, words: Words) -> float:
         """The sum of inverse document frequencies over concepts. An unknown word counts as a rare one."""
-        rare = math.log(2 + len(self._rows) / 8)
-        return math.fsum(self._weights.get(word, rare) for word in words)
+        return math.fsum(map(self._weights.get, words, repeat(_UNKNOWN_WEIGHT)))
+
+    def _matches(self, terms: list[Words], words: Words) -> list[Match]:
+        whole = self.weight(words)
+        shared = ((term, self.weight(term & words)) for term in terms)
+        return [
+            Match(self._by_root_words[term], term, part / whole, part / self.weight(term))
+            for term, part in shared
+        ]
 
     def _nearest_known(self, word: str) -> Iterable[str]:
         if len(word) < _SHORTEST_CORRECTED or not word.isalpha():
             return [word]
         parts = compound_parts(word)
-        if parts and parts <= self._postings.keys():
+        if parts and all(part in self._holders for part in parts):
             return parts
-        near = (known for known in self._by_initial.get(word[0], ()) if abs(len(known) - len(word)) <= 2)
-        candidates = [
-            known for known in near if known[1:2] in word[1:3] and _contrast(known) == _contrast(word)
+        letters = set(word)
+        near = [
+            known
+            for known in self._by_initials.get(word[:2], ())
+            if len(letters.symmetric_difference(known)) <= 2 and _contrast(known) == _contrast(word)
         ]
-        if respelt := difflib.get_close_matches(word, candidates, 1, _SAME_WORD):
+        if respelt := difflib.get_close_matches(word, near, 1, _SAME_WORD):
             return respelt
         # A compound is a kind of what it ends with: chorioretinopathy, of retinopathy.
         for cut in range(4, len(word) - _SHORTEST_CORRECTED + 1):
-            if word[cut:] in self._postings and word[cut - 1] in "oi" and word[:cut] not in _DENIALS:
+            if word[cut:] in self._holders and word[cut - 1] in "oi" and word[:cut] not in _DENIALS:
                 return [word[cut:], word[:cut]]
         return [word]
 
     @cached_property
     def _by_literal_words(self) -> dict[Words, Term]:
-        return {literal_words(term.text): term for term in reversed(self._terms)}
+        found: dict[Words, Term] = {}
+        for term in self._terms:
+            found.setdefault(literal_words(term.text), term)
+        return found
 
     @cached_property
     def _by_root_words(self) -> dict[Words, Term]:
         found: dict[Words, Term] = {}
-        for term in self._terms:
+        for term in self._by_literal_words.values():
             if not term.acronym:
                 found.setdefault(root_words(term.text), term)
         found.pop(frozenset(), None)
@@ -128,36 +138,36 @@ class Lexicon:
         return found
 
     @cached_property
-    def _rows(self) -> list[tuple[Words, Term]]:
-        return list(self._by_root_words.items())
+    def _holders(self) -> dict[str, list[Words]]:
+        holders = defaultdict(list)
+        for words in self._by_root_words:
+            for word in words:
+                holders[word].append(words)
+        return dict(holders)
 
     @cached_property
-    def _postings(self) -> dict[str, NDArray[np.int32]]:
-        rows: dict[str, list[int]] = {}
-        for row, (words, _) in enumerate(self._rows):
-            for word in words:
-                rows.setdefault(word, []).append(row)
-        return {word: np.array(found, np.int32) for word, found in rows.items()}
+    def _by_rarest_word(self) -> dict[str, list[Words]]:
+        filed = defaultdict(list)
+        rarity = {word: (word in _EMPTY_WORDS, len(terms), word) for word, terms in self._holders.items()}
+        for words in self._by_root_words:
+            filed[min(words, key=rarity.__getitem__)].append(words)
+        return dict(filed)
 
     @cached_property
     def _weights(self) -> dict[str, float]:
-        concepts = [term.concepts for _, term in self._rows]
-        total = len(set(concepts))
+        terms = self._by_root_words
+        total = len({term.concepts for term in terms.values()})
         return {
-            word: math.log(1 + total / len({concepts[row] for row in rows.tolist()}))
-            for word, rows in self._postings.items()
+            word: math.log(1 + total / len({terms[words].concepts for words in holders}))
+            for word, holders in self._holders.items()
         }
 
     @cached_property
-    def _term_weights(self) -> NDArray[np.float64]:
-        return np.array([math.fsum(map(self._weights.__getitem__, words)) for words, _ in self._rows])
-
-    @cached_property
-    def _by_initial(self) -> dict[str, list[str]]:
-        words: dict[str, list[str]] = {}
-        for word in self._postings:
-            words.setdefault(word[0], []).append(word)
-        return words
+    def _by_initials(self) -> dict[str, list[str]]:
+        words = defaultdict(list)
+        for word in sorted(self._holders):
+            words[word[:2]].append(word)
+        return dict(words)
 
 
 def _contrast(word: str) -> str | None:

@@ -1,4 +1,4 @@
-"""Links items and labels to MeSH concepts. A wrong concept is worse than none, so weak matches are dropped."""
+"""Links items and labels to MeSH. A wrong concept is worse than none, so weak matches are dropped."""
 
 import re
 from collections.abc import Iterable
@@ -83,7 +83,7 @@ class Linker:
             return by_title
         if referenced == by_title.concepts[:1]:
             return linking(by_title.concepts, How.CROSS_REFERENCE, 0.9)
-        # Ontologies also give a rare disease the catch-all code that it is billed under, which means far more.
+        # Ontologies also give a rare disease the catch-all code that it is billed under.
         if by_title.concepts or _CATCH_ALL.search(title):
             return by_title
         return linking(referenced, How.CROSS_REFERENCE, 0.8)

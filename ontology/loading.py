@@ -48,12 +48,17 @@ class _Findings:
 
 
 def load_vocabulary(
-    files: Iterable[Path], folder: Path, progress: Callable[[str], object] = lambda name: None
+    files: Iterable[Path],
+    folder: Path,
+    *,
+    hierarchy_source: str | None = None,
+    progress: Callable[[str], object] = lambda name: None,
 ) -> Vocabulary:
     """Store what the files hold, and keep whatever they do not replace.
 
     A full MeSH release replaces the headings; a few records update theirs. MeSH ASCII gives only semantic
-    types once XML is loaded, since it is the older of the two. `progress` is told each file's name.
+    types once XML is loaded, since it is the older of the two. `hierarchy_source` keeps one source's rows of
+    MRREL, such as SNOMEDCT_US. `progress` is told each file's name.
     """
     found = _Findings()
     for path in _each_file(files):
@@ -72,7 +77,7 @@ def load_vocabulary(
         if found.umls:
             from ontology.umls import with_umls
 
-            release = with_umls(release, found.umls, folder)
+            release = with_umls(release, found.umls, folder, hierarchy_source)
         swap_in(folder / STORED_NAME, pack(release))
     return open_vocabulary(folder)
 

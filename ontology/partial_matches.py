@@ -69,9 +69,7 @@ class PartialMatcher:
         """The best of the terms that share a word with `about`."""
         if not about:
             return None
-        matches = [
-            match for match in self._lexicon.matches(words, _LEAST_FIT) if self._adds_little(match, words)
-        ]
+        matches = [match for match in self._lexicon.within(words) if match.fits >= _LEAST_FIT]
         scores = {match: self._score(match) for match in matches if self._may_stand_for(match, text)}
         if organs:
             scores = {match: _ORGAN * match.covers for match in self._diseases_of_organs(words)} | scores
@@ -82,10 +80,6 @@ class PartialMatcher:
         return max(
             (match for match in scores if match not in ruled_out), key=scores.__getitem__, default=None
         )
-
-    def _adds_little(self, match: Match, words: Words) -> bool:
-        """Whether the term's words beyond the label's leave its meaning alone. "Pulmonary" would not."""
-        return match.fits >= _LEAST_FIT and match.words - words <= self._empty_words
 
     def _score(self, match: Match) -> float:
         if match.term.concepts and match.term.concepts[0] in self._generic and match.covers < 1:
@@ -114,7 +108,7 @@ class PartialMatcher:
         listed = [(site, term) for site, term in self._sites if site <= organs]
         named = [
             (match.words - {_DISEASE}, match.term)
-            for match in self._lexicon.matches(organs | {_DISEASE}, 1)
+            for match in self._lexicon.within(organs | {_DISEASE})
             if match.fits == 1 and _DISEASE in match.words and self._gathers_diseases(match.term)
         ]
         whole = self._lexicon.weight(words)
@@ -149,7 +143,7 @@ class PartialMatcher:
         """A label that is only part of some terms, such as "peliosis", when those terms agree."""
         if words <= self._troubles:
             return UNLINKED
-        holders = [m for m in self._lexicon.matches(words, 1) if m.covers == 1 and len(m.term.concepts) == 1]
+        holders = [match for match in self._lexicon.around(words) if len(match.term.concepts) == 1]
         if not holders:
             return UNLINKED
         closest = max(holders, key=lambda match: match.fits)
@@ -174,10 +168,6 @@ class PartialMatcher:
     @cached_property
     def _troubles(self) -> Words:
         return frozenset(map(phrases.root, wording.phrases("troubles")))
-
-    @cached_property
-    def _empty_words(self) -> Words:
-        return phrases.root_words("disease syndrome symptom system tract gland type primary human infection")
 
     @cached_property
     def _site_words(self) -> Words:

@@ -12,7 +12,8 @@ _FILLERS = frozenset("of the in to an on by at for and or with due from s as its
 
 # Endings that only change a word's part of speech: hypotension, hypotensive.
 _ENDING = re.compile(
-    r"(?<=\w{4})(?:at(?:ion|ed|ing|ous)|ic(?:al|ity)?|ion(?:al)?|ive|ing|ism|ous|ity|ness|ia|al|ar|ed|is|us|um|[aeiy])$"
+    r"(?<=\w{4})(?:at(?:ion|ed|ing|ous)|ic(?:al|ity)?|ion(?:al)?|ive|ing|ism|ous|ity|ness"
+    r"|ia|al|ar|ed|is|us|um|[aeiy])$"
 )
 # Fibrotic goes with fibrosis, and asthmatic with asthma.
 _ADJECTIVES = (("matic", "ma"), ("otic", "osis"), ("static", "stasis"), ("etic", "esia"), ("lytic", "lysis"))
@@ -41,11 +42,13 @@ _NOT_THE_PATIENTS = re.compile(
 _BOOKKEEPING = re.compile(
     r"""
     (?=[,\ ]|\b[a-z]) (?:
-    ,?\ \b(?:with\ or\ )?(?:without|with\ no|w/o|except|excluding|other\ than|not\ (?:of|resulting|due|involving))\b[^,]*
+    ,?\ \b(?:with\ or\ )?(?:without|with\ no|w/o|except|excluding|other\ than
+      |not\ (?:of|resulting|due|involving))\b[^,]*
     | ,\ (?:delivered(?!\ by)|antepartum|postpartum\ condition|unspecified\ as\ to\ episode)\b.*
     | ,\ (?:tubercle\ bacilli|bacteriological\ or\ histological)\b.*
     | \b(?:initial|subsequent)\ (?:encounter|episode\ of\ care).* | ,\ sequela$ | \bepisode\ of\ care
-    | \bnot\ (?:elsewhere\ class\w+|otherwise\ specified|(?:stated|specified)\ (?:as|whether)\b[^,]*|intractable)
+    | \bnot\ (?:elsewhere\ class\w+|otherwise\ specified|(?:stated|specified)\ (?:as|whether)\b[^,]*
+      |intractable)
     | \bunspecified\ (?:as|whether)\b[^,]*
     | \bnot\ having\ achieved\ remission | \bin\ (?:(?:full|partial)\ )?remission
     | \b(?:in|of|as\ the\ cause\ of)\ (?:other\ )?(?:diseases?|conditions?|disorders?)\ classified\ elsewhere
@@ -53,7 +56,8 @@ _BOOKKEEPING = re.compile(
     | \b(?:of\ |at\ )?(?:other\ (?:and|or)\ )?(?:unspecified|(?:other\ )?specified|multiple|other)
       \ (?:sites?|parts?|types?|forms?|organisms?|causes?|origin|nature|trimester|severity|degree)\b(?:\ of)?
     | \b(?:site|part|type|organism|cause|stage)\ (?:unspecified|not\ specified)
-    | \b(?:other\ (?:and|or)\ )?(?:unspecified|unspec|unsp|nos|nec|other|oth|specified|certain|uncomplicated)\b
+    | \b(?:other\ (?:and|or)\ )?(?:unspecified|unspec|unsp|nos|nec|other|oth
+      |specified|certain|uncomplicated)\b
     | \b(?:personal\ |past\ )?history\ of\b | \bpersonal\ history\b | \bh/o\b | \bs/p\b | \bstatus\ post\b
     | \bmention\ of\b | \b(?:bilateral|unilateral)\b )
     """,
@@ -63,6 +67,7 @@ _BOOKKEEPING = re.compile(
 _STATUS = re.compile(
     r"^(?:long[- ]term (?:current )?use of|presence of|encounter for|attention to|dependence on) | status$"
 )
+_WORD = re.compile(r"[a-z0-9]+")
 _ASIDE = re.compile(r"\s*[(\[][^()\[\]]*[)\]]")
 _CAUSES = r"with|in|due to|secondary to|caused by|complicating|complicated by|associated with|following|after"
 _HEAD = re.compile(rf" (?:{_CAUSES}) ")
@@ -92,7 +97,7 @@ def is_about_the_patient(text: str) -> bool:
 
 
 def readings(text: str) -> list[str]:
-    """The title less its bookkeeping: with what it has in brackets, without that, and other ways to take it."""
+    """The title less its bookkeeping: with what it has in brackets, without that, and so on."""
     text = re.sub(r"\(e?s\)", "", text)
     synonyms = [aside for aside in re.findall(r"\[([^\[\]]*)\]$", text) if len(aside) > 4]
     forms = (re.sub(r"[()\[\]]", "", text), _ASIDE.sub("", text), text.replace("-", ""), *synonyms)
@@ -111,7 +116,7 @@ def parts(text: str) -> list[str]:
 
 
 def _tokens(text: str) -> list[str]:
-    return re.findall(r"[a-z0-9]+", text.replace("'s", "").replace("non-", "non").replace("non ", "non"))
+    return _WORD.findall(text.replace("'s", "").replace("non-", "non").replace("non ", "non"))
 
 
 def literal_words(text: str) -> Words:

@@ -12,7 +12,7 @@ from ontology.semantics import SemanticNetwork, bundled_network, types_of_branch
 
 STORED_NAME = "vocabulary.zip"
 
-# Diseases (with symptoms and injuries), mental disorders, behavioural symptoms such as depression, and anxiety.
+# Diseases (with symptoms and injuries), mental disorders, symptoms such as depression, and anxiety.
 CONDITION_BRANCHES = ("C", "F03", "F01.145.126", "F01.470.132")
 
 
