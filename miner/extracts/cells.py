@@ -89,6 +89,18 @@ def written_out(text: str) -> str | None:
     return None if number.adjusted() >= max(_FIRST_ROUNDED_EXPONENT, digits) else f"{number.normalize():f}"
 
 
+def without_thousands(texts: pl.Series) -> pl.Series:
+    """`4,019` as `4019`, where a spreadsheet has so written every long number of a column of codes."""
+    is_grouped = texts.str.contains(r"^[1-9]\d{0,2}(?:[,.' \xa0\u202f]\d{3})+$")
+    if not is_grouped.any():
+        return texts
+    # 401,250 may be two codes, and is so for certain beside 401,38.
+    is_telling = texts.filter(is_grouped).str.contains(r"^\d\d?\D").any()
+    if not is_telling or texts.filter(~is_grouped).str.contains(r"^\d+[,. ]\d").any():
+        return texts
+    return texts.str.replace_all(r"\D", "").zip_with(is_grouped, texts)
+
+
 def tidy(text: pl.Expr) -> pl.Expr:
     """Lower case, in plain characters, with null for what is missing."""
     text = text.str.normalize("NFKC").str.strip_chars().str.to_lowercase()

@@ -98,6 +98,8 @@ class Coder:
     def _texts(self) -> pl.Series:
         """The distinct cells, with a dictionary's own ids replaced by its codes."""
         texts = self.cells.texts
+        if names.item_kind(self._column) or names.rank(Role.ANY_CODE, self._column) is not None:
+            texts = cells.without_thousands(texts)
         for each in self.dictionaries:
             if each.code and names.squash(each.key) == names.squash(self._column):
                 texts = texts.replace(_lookup(each, each.key, each.code))

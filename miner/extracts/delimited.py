@@ -56,7 +56,7 @@ def open_delimited(file: File, layout: Layout | None) -> Table | None:
     dialect = _dialect(text)
     rows = tables.stripped(list(islice(dialect.rows(io.StringIO(text)), grid.SAMPLE_ROWS)))
     frame = grid.find_frame(rows, file.name, layout)
-    path = cache(partial(_plain_copy, file, dialect, frame))
+    path = cache(partial(_plain_copy, file, dialect, requote=_needs_requoting(dialect, frame, rows)))
     scan = cache(lambda: _scan(path(), dialect, frame, rows))
     return tables.framed(file.name, file.stem, rows, frame, scan, lambda: _fault(path(), dialect))
 
@@ -91,10 +91,17 @@ def _dialect(text: str) -> _Dialect:
     return _Dialect(separator, quoted=not stray)
 
 
-def _plain_copy(file: File, dialect: _Dialect, frame: grid.Frame) -> Path:
+def _needs_requoting(dialect: _Dialect, frame: grid.Frame, rows: grid.Rows) -> bool:
+    """Baskets are read by the line, and a table's columns may be lined up with runs of spaces."""
+    if frame.columns is None:
+        return any("\n" in cell for row in rows for cell in row)
+    return dialect.separator == _SPACE
+
+
+def _plain_copy(file: File, dialect: _Dialect, *, requote: bool) -> Path:
     """The file as polars needs it: UTF-8, with regular line ends and quoting. Most files already are."""
     path = file.on_disk()
-    sample, odd_lines, padded = b"", False, dialect.separator == _SPACE and frame.columns is not None
+    sample, odd_lines, padded = b"", False, requote
     with path.open("rb") as stream:
         while block := stream.read(BLOCK_BYTES) + stream.readline(BLOCK_BYTES):
             if not sample and (b"\0" in block or not block.isascii()):
@@ -120,7 +127,8 @@ def _plain_copy(file: File, dialect: _Dialect, frame: grid.Frame) -> Path:
 
 def _requote(path: Path, spare: Path, dialect: _Dialect) -> None:
     with path.open(encoding="utf-8-sig") as source, spare.open("w", encoding="utf-8", newline="") as out:
-        csv.writer(out, delimiter=dialect.separator, lineterminator="\n").writerows(dialect.rows(source))
+        rows = ([cell.replace("\n", " ") for cell in row] for row in dialect.rows(source))
+        csv.writer(out, delimiter=dialect.separator, lineterminator="\n").writerows(rows)
     shutil.move(spare, path)
 
 

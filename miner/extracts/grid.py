@@ -21,7 +21,7 @@ _PREAMBLE_ROWS = 30
 _SPARE_COLUMNS = 64
 
 _VALUE = re.compile(r"[-+]?\d[\d.,:/ -]*([eE][-+]?\d+)?|[A-Za-z]\d\d[\d.]*")
-_COMMENT = re.compile(r"#|//|%|@|```|sep=.?$")
+_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)|//|%|@|```|sep=.?$")
 _UNIT = re.compile(
     r"[-=_ ]+|[(\[].*[)\]]|units?|years?|yrs|days|kg|cm|mm|mg|g|m|s|%|n|count|text|[ymd/.-]{8,10}", re.I
 )
@@ -68,20 +68,24 @@ def named_header(rows: Rows) -> tuple[int, int | None]:
         if len(words) <= best[0]:
             continue
         score = sum(map(names.is_conventional, words[:200]))
-        if score and (score, len(filled)) > best[:2] and _heads(row, rows[place + 1 :], sure=score > 1):
+        if score and (score, len(filled)) > best[:2] and _heads(rows[:place], row, rows[place + 1 :], sure=score > 1):
             best = (score, len(filled), place)
             if score > 2:
                 break
     return best[0], best[2]
 
 
-def _heads(row: Sequence[str], below: Rows, *, sure: bool) -> bool:
-    """A basket may hold a word such as "weight", but then its items come again further down."""
+def _heads(above: Rows, row: Sequence[str], below: Rows, *, sure: bool) -> bool:
+    """A basket may hold a word such as "weight", but then its items come again in other rows."""
     filled = {cell for cell in row if cell}
-    below = [other for other in below[:200] if any(other) and other != row]
-    if 2 * len(filled & {cell for other in below for cell in other}) >= len(filled):
+    below = [other for other in below if any(other) and other != row]
+    later = {cell for other in below for cell in other if cell}
+    earlier = Counter(cell for other in above for cell in set(other) if cell)
+    if sure:
+        return 2 * len(filled & (later | earlier.keys())) < len(filled)
+    if filled & later or any(count > 1 or cell in later or cell in filled for cell, count in earlier.items()):
         return False
-    if sure or not below:
+    if not below:
         return True
     if dates.are_written_dates(row[width(row) - 1 : width(row)]) or row[0].startswith("# "):
         return False
@@ -117,10 +121,14 @@ def _columns(header: Sequence[str], body: Rows, file_name: str) -> tuple[str, ..
 
 
 def _preamble_length(rows: Rows) -> int:
-    """Comments go, and so does a title: words of its own, set off by an empty row."""
+    """Comments go, and so does a title: words of its own, above codes or set off by an empty row."""
     start = 0
     while start < len(rows) and (not any(rows[start]) or _COMMENT.match(rows[start][0])):
         start += 1
+    filled = [place for place in range(start, len(rows)) if any(rows[place])]
+    worded = [place for place in filled if not any(_VALUE.fullmatch(cell) for cell in rows[place])]
+    if len(worded) == 1 < len(filled) - 1 and worded[0] == start and width(rows[start]) < width(rows[filled[1]]):
+        return start + 1
     gap = next((place for place in range(start, min(start + 6, len(rows))) if not any(rows[place])), None)
     if gap is None or not any(map(any, rows[gap:])):
         return start

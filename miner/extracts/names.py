@@ -126,7 +126,10 @@ _ROLES = {
 }
 
 _KINDS = {
-    Kind.CONDITION: rf".*{_CONDITION}.*",
+    # "Kidney disease" is an item, and "Primary disease" a column of items.
+    Kind.CONDITION: r".*(diagnos[ie]s|diagnose|diag|dgns|dx|icd|snomed).*"
+    r"|(primary|secondary|main|other|medical|chronic|health)?(condition|problem|disease|comorbidit(y|ie))s?"
+    r"(code|cd|name|list|text|desc|description|conceptid|sourcevalue)?\d*",
     Kind.PROCEDURE: r".*(procedure|prcdr|hcpcs|cpt|opertn|icd10pcs).*|(i10|icd9|icd10)?(pc|pr|proc|px)(code|cd)?\d*",
     Kind.MEDICATION: r"(drugs?|medications?|medicines?|meds?|rx|ndc|atc|rxnorm|rxcui)(name|code|cd|list)?\d*|prodsrvcid",
 }
@@ -188,9 +191,8 @@ def is_conventional(name: str) -> bool:
     """Whether a cell reads like the name of a column."""
     if not name[:1].isalpha() and not name.startswith(("#", "_")):
         return False
-    if item_kind(name) is Kind.CONDITION:
-        # "Kidney disease" is an item, and "Primary diagnosis" a column.
-        return not re.search(r"(?<!^)(?<!primary)(?<!main)(diseases?|problems?|conditions?)$", _plain(name))
+    if re.search(r"[,;|\t]", name):
+        return False
     return item_kind(name) is not None or any(rank(role, name) is not None for role in Role)
 
 

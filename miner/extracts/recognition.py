@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
-from miner.extracts import columns, dates, names, systems
+import polars as pl
+
+from miner.extracts import cells, columns, dates, names, systems
 from miner.extracts.columns import Chooser
 from miner.extracts.errors import AmbiguousExtractError, InvalidMappingError, Question
 from miner.extracts.mapping import NO_COLUMN, Layout, Mapping
@@ -317,6 +319,10 @@ def _settle_event(part: Part, chooser: Chooser) -> None:
         )
 
 
+def _plain_sample(table: Table, column: str) -> list[str]:
+    return cells.without_thousands(pl.Series(table.sample(column), dtype=pl.String)).to_list()
+
+
 def _rows_differ(part: Part) -> bool:
     return Role.VISIT not in part.roles or part.table.is_unique(part.roles[Role.VISIT])
 
@@ -326,7 +332,7 @@ def _separator(part: Part, group: Sequence[str], mapping: Mapping) -> str | None
         return {"space": " ", "tab": "\t"}.get(mapping.separator, mapping.separator)
     if len(group) != 1 or (part.table.is_baskets and any(sum(map(bool, row)) > 1 for row in part.table.head)):
         return None
-    values = part.table.sample(group[0])
+    values = _plain_sample(part.table, group[0])
     key = part.roles.get(Role.VISIT) or part.roles.get(Role.PATIENT)
     is_one_row_each = key is None or part.table.is_unique(key) or mapping.layout is Layout.LIST
     for separator in "|;,":
@@ -347,7 +353,7 @@ def _holds_lists(part: Part) -> bool:
     if not part.items or part.items[0].form is not Form.CODES or len(part.items[0].columns) > 1:
         return False
     group = part.items[0]
-    values = part.table.sample(group.columns[0])
+    values = _plain_sample(part.table, group.columns[0])
     key = part.roles.get(Role.VISIT) or part.roles.get(Role.PATIENT)
     if key and Role.VISIT in part.roles and not part.table.is_unique(key):
         return False
