@@ -41,11 +41,11 @@ def _figure(kind: type[forms.IntegerField], label: str, default: object = "", hi
     return kind(label=label, required=False, help_text=hint, widget=widget)
 
 
-def _whole(label: str, default: object = "", hint: str = "") -> forms.Field:
+def whole_field(label: str, default: object = "", hint: str = "") -> forms.Field:
     return _figure(forms.IntegerField, label, default, hint)
 
 
-def _real(label: str, default: object = "", hint: str = "") -> forms.Field:
+def real_field(label: str, default: object = "", hint: str = "") -> forms.Field:
     return _figure(forms.FloatField, label, default, hint)
 
 
@@ -108,16 +108,18 @@ class JudgingForm(SectionedForm):
 
     source = forms.ChoiceField(label="Literature", required=False, choices=list(SOURCES.items()))
     method = forms.ChoiceField(label="Method", required=False, choices=METHODS, initial=DEFAULTS.method)
-    before = _whole("Published before", "any year")
-    false_bridge_rate = _real(
+    before = whole_field("Published before", "any year")
+    false_bridge_rate = real_field(
         "False-bridge rate", DEFAULTS.false_bridge_rate, "The share of random pairs that may get a bridge."
     )
-    levels = _whole("Concepts in a bridge", DEFAULTS.levels, "At most 1 or 2.")
+    levels = whole_field("Concepts in a bridge", DEFAULTS.levels, "At most 1 or 2.")
     hide_direct = _switch("Judge on bridges alone", "Ignores the citations that hold both sides.")
-    obvious_support = _whole("Citations to be obvious", "the median")
-    top_terms = _whole("Terms for each side", DEFAULTS.top_terms)
-    abstracts = _whole("Abstracts for each side", DEFAULTS.abstracts)
-    literature_weight = _real("Weight of the literature", DEFAULTS.literature_weight, "Lambda, from 0 to 1.")
+    obvious_support = whole_field("Citations to be obvious", "the median")
+    top_terms = whole_field("Terms for each side", DEFAULTS.top_terms)
+    abstracts = whole_field("Abstracts for each side", DEFAULTS.abstracts)
+    literature_weight = real_field(
+        "Weight of the literature", DEFAULTS.literature_weight, "Lambda, from 0 to 1."
+    )
     stemming = _switch("Merge words by their stems", on=DEFAULTS.stemming)
     cohort_dictionary = _switch("Keep only words of the cohort’s item names", on=DEFAULTS.cohort_dictionary)
 
@@ -153,7 +155,7 @@ class StartForm(EditForm, JudgingForm):
         (
             "Which records to use",
             "Ranges include both ends.",
-            "level unit only_sex min_age max_age from_date to_date only_kinds",
+            "level min_age max_age unit from_date to_date only_sex only_kinds",
         ),
         (
             "Items to require or exclude",
@@ -164,13 +166,13 @@ class StartForm(EditForm, JudgingForm):
     )
 
     cohort = CohortField(Cohort.objects.none(), label="Cohort", empty_label=None)
-    min_patients = _whole("Fewest patients", "automatic")
-    min_count = _whole("Fewest visits", "any")
-    min_support = _real("Lowest support", "any", "A share of visits: 0.01 is 1%.")
-    min_confidence = _real("Lowest confidence", "any", "0.65 is 65%.")
-    min_lift = _real("Lowest lift", ANALYSIS_LIFT)
-    max_length = _whole("Most items in a rule", DEFAULT_LENGTH)
-    max_consequent = _whole("Most items on the right", 1)
+    min_patients = whole_field("Fewest patients", "automatic")
+    min_count = whole_field("Fewest visits", "any")
+    min_support = real_field("Lowest support", "any", "A share of visits: 0.01 is 1%.")
+    min_confidence = real_field("Lowest confidence", "any", "0.65 is 65%.")
+    min_lift = real_field("Lowest lift", ANALYSIS_LIFT)
+    max_length = whole_field("Most items in a rule", DEFAULT_LENGTH)
+    max_consequent = whole_field("Most items on the right", 1)
     closed = _switch(
         "Closed bases only", "The exact and approximate A-Close rules, from which the rest follow."
     )
@@ -182,8 +184,8 @@ class StartForm(EditForm, JudgingForm):
         label="Items go together", required=False, choices=UNITS, initial=Unit.VISIT.value
     )
     only_sex = forms.ChoiceField(label="Sex", required=False)
-    min_age = _real("Lowest age", "any")
-    max_age = _real("Highest age", "any")
+    min_age = real_field("Lowest age", "any")
+    max_age = real_field("Highest age", "any")
     from_date = _day("First date")
     to_date = _day("Last date")
     only_kinds = forms.MultipleChoiceField(

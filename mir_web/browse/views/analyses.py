@@ -36,7 +36,7 @@ def analysis_list(request: HttpRequest) -> HttpResponse:
     return render(request, "browse/analyses.html", context)
 
 
-def _state(viewer: Viewer) -> dict[str, Any]:
+def overview_state(viewer: Viewer) -> dict[str, Any]:
     counts = viewer.verdict_counts() if viewer.analysis.mined else None
     tallies = [(verdict, counts[verdict], meaning) for verdict, meaning in VERDICTS.items()] if counts else []
     return {
@@ -58,12 +58,14 @@ def overview(request: HttpRequest, pk: int) -> HttpResponse:
         "plot": support_confidence(viewer),
         "parameters": described(viewer.parameters),
     }
-    return render(request, "browse/analysis.html", _state(viewer) | context)
+    return render(request, "browse/analysis.html", overview_state(viewer) | context)
 
 
 @require_safe
 def progress(request: HttpRequest, pk: int) -> HttpResponse:
-    return render(request, "browse/_live.html", _state(Viewer.of(request.user, pk)) | {"polled": True})
+    return render(
+        request, "browse/_live.html", overview_state(Viewer.of(request.user, pk)) | {"polled": True}
+    )
 
 
 @require_safe
@@ -99,4 +101,4 @@ def report(request: HttpRequest, pk: int) -> HttpResponse:
         "rules": [viewer.veil(rule) for rule in rules[:REPORTED_RULES]],
         "parameters": described(viewer.parameters),
     }
-    return render(request, "browse/report.html", _state(viewer) | context)
+    return render(request, "browse/report.html", overview_state(viewer) | context)

@@ -39,8 +39,10 @@ def _listing(request: HttpRequest, viewer: Viewer, query: QueryDict) -> dict[str
     search = RuleFilter(query, viewer=viewer, user=request.user)
     form = search.form
     for name in ("verdict", "reason", "data_check", "review"):
-        field: Any = form.fields[name]
-        field.empty_label = "Any"
+        choice: Any = form.fields[name].widget
+        choice.choices = [
+            (value, label if value else "Any") for value, label in getattr(choice, "choices", ())
+        ]
     form.fields["q"].widget = forms.SearchInput()
     form.fields["min_confidence"].widget.attrs["placeholder"] = "0.5 is 50%"
     found = search.qs if search.is_valid() else viewer.rules.none()

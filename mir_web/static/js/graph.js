@@ -1,8 +1,6 @@
 // Draws each [data-graph] figure with Cytoscape. Names reach the canvas as data, never as markup.
 
-const NODE_WIDTH = 168;
-const ROW_HEIGHT = 54;
-const MARGIN = 22;
+import { placeByDistance, placeInColumns } from "./layouts.js";
 
 const theme = getComputedStyle(document.documentElement);
 const token = (name) => theme.getPropertyValue(`--${name}`).trim();
@@ -46,7 +44,7 @@ const EVIDENCE_STYLE = [
   rule("edge[?across]", { "source-endpoint": "50% 0", "target-endpoint": "-50% 0" }),
   rule("edge[kind='direct'], edge[kind='vocabulary'], edge[kind='coding']", { "line-color": token("obvious") }),
   rule("edge[kind='vocabulary'], edge[kind='coding']", { "line-style": "dashed" }),
-  rule("edge[kind='none']", { "line-style": "dotted", "line-color": token("spurious") }),
+  rule("edge[kind='none']", { "line-style": "dotted", "line-color": token("control-line"), width: 2 }),
   rule("edge.open", { "line-color": token("accent"), color: token("ink"), "font-weight": 700, "z-index": 2 }),
 ];
 
@@ -56,7 +54,7 @@ const NETWORK_STYLE = [
     label: "data(name)",
     width: "data(size)",
     height: "data(size)",
-    "font-size": 11,
+    "font-size": 11.5,
     "text-wrap": "wrap",
     "text-max-width": 116,
     "text-valign": "bottom",
@@ -64,56 +62,13 @@ const NETWORK_STYLE = [
     "text-outline-color": "#f9faf8",
     "text-outline-width": 2,
     "text-events": "yes",
-    "background-color": token("ink"),
+    "background-color": token("accent"),
   }),
-  rule("edge", { width: 1.5, "curve-style": "straight", "line-color": (edge) => token(edge.data("verdict")), opacity: 0.7 }),
+  rule("edge", { width: 1.5, "curve-style": "straight", "line-color": (edge) => token(edge.data("verdict")), opacity: 0.6 }),
   rule("edge[verdict='probable']", { width: 3 }),
   rule("edge[verdict='undetermined']", { "line-style": "dashed" }),
   rule("edge[verdict='spurious']", { "line-style": "dotted" }),
 ];
-
-// The server gives each node a column and a row; this turns them into pixels for the width at hand.
-function placeInColumns(cy, canvas, { columns, rows }) {
-  const width = Math.max(canvas.clientWidth, columns * 170);
-  const nodeWidth = Math.min(NODE_WIDTH, (width / columns) * 0.68);
-  const step = (width - 2 * MARGIN - nodeWidth) / Math.max(columns - 1, 1);
-  const scale = canvas.clientWidth / width;
-  cy.nodes().forEach((node) => {
-    const lines = Math.ceil((node.data("name").length * 7.4) / (nodeWidth - 16));
-    node.data({ width: nodeWidth, height: 18 + 14 * lines });
-  });
-  const tallest = cy.nodes("[role='bridge'], [role='parent']").max((node) => node.data("height")).value;
-  const rowHeight = Math.max(rows > 8 ? 40 : ROW_HEIGHT, tallest + 6);
-  const height = Math.max(rows * rowHeight + 2 * MARGIN, 128);
-  cy.nodes().positions((node) => ({
-    x: MARGIN + nodeWidth / 2 + node.data("column") * step,
-    y: height / 2 + node.data("row") * rowHeight,
-  }));
-  canvas.style.height = `${height * scale}px`;
-  cy.resize().viewport({ zoom: scale, pan: { x: 0, y: 0 } });
-}
-
-// Each connected group is laid out by forces from a circle, so a network looks the same on every visit.
-function placeByForces(cy, canvas) {
-  const width = canvas.clientWidth;
-  const groups = cy.elements().components().sort((a, b) => b.length - a.length);
-  let [x, y, shelf] = [0, 0, 0];
-  for (const group of groups) {
-    const count = group.nodes().length;
-    group.layout({ name: "circle", radius: 30 * count, fit: false }).run();
-    if (count === 2) group.nodes().positions((_, index) => ({ x: index * 130, y: 0 }));
-    else group.layout({ name: "cose", animate: false, fit: false, nodeDimensionsIncludeLabels: true, idealEdgeLength: 50, nodeRepulsion: 40000 }).run();
-    const box = group.boundingBox();
-    if (x > 0 && x + box.w > width) [x, y, shelf] = [0, y + shelf + MARGIN, 0];
-    group.nodes().shift({ x: x - box.x1, y: y - box.y1 });
-    x += box.w + MARGIN;
-    shelf = Math.max(shelf, box.h);
-  }
-  const box = cy.elements().boundingBox();
-  const zoom = Math.min(1.1, (width - 2 * MARGIN) / box.w);
-  canvas.style.height = `${box.h * zoom + 2 * MARGIN}px`;
-  cy.resize().zoom(zoom).center();
-}
 
 function download(cy) {
   const link = document.createElement("a");
@@ -129,7 +84,7 @@ function draw(figure) {
   const network = figure.dataset.graph === "network";
   const cy = cytoscape({
     container: canvas,
-    elements: [...graph.nodes, ...graph.edges].map((data) => ({ data: { width: 1, height: 1, ...data } })),
+    elements: [...graph.nodes, ...graph.edges].map((data) => ({ data: { width: 100, height: 30, ...data } })),
     style: network ? NETWORK_STYLE : EVIDENCE_STYLE,
     layout: { name: "preset", fit: false },
     pixelRatio: Math.max(window.devicePixelRatio, 2),
@@ -154,7 +109,7 @@ function draw(figure) {
     if (!figure.isConnected) return cy.destroy();
     if (!canvas.clientWidth || canvas.clientWidth === drawnAt) return;
     drawnAt = canvas.clientWidth;
-    (network ? placeByForces : placeInColumns)(cy, canvas, graph);
+    (network ? placeByDistance : placeInColumns)(cy, canvas, graph);
     figure.dataset.drawn = cy.nodes().length;
   }).observe(canvas);
 }

@@ -36,11 +36,24 @@ REASONS = {
     "undetermined": "unexplained",
 }
 FIGURES = {
-    "count": 200, "patients": 150, "antecedent_count": 500, "consequent_count": 1000,
-    "support": 0.02, "confidence": 0.4, "lift": 4.0, "small_cell": False, "p_value": 1e-9,
-    "crude_or": 7.3, "crude_or_low": 6.1, "crude_or_high": 8.8,
-    "age_sex_or": 3.3, "age_sex_or_low": 2.8, "age_sex_or_high": 3.9,
-    "adjusted_or": 2.6, "adjusted_or_low": 2.1, "adjusted_or_high": 3.1,
+    "count": 200,
+    "patients": 150,
+    "antecedent_count": 500,
+    "consequent_count": 1000,
+    "support": 0.02,
+    "confidence": 0.4,
+    "lift": 4.0,
+    "small_cell": False,
+    "p_value": 1e-9,
+    "crude_or": 7.3,
+    "crude_or_low": 6.1,
+    "crude_or_high": 8.8,
+    "age_sex_or": 3.3,
+    "age_sex_or_low": 2.8,
+    "age_sex_or_high": 3.9,
+    "adjusted_or": 2.6,
+    "adjusted_or_low": 2.1,
+    "adjusted_or_high": 3.1,
 }
 _cards = count(1)
 
@@ -78,7 +91,7 @@ def add_rule(analysis, antecedent, consequent, verdict, **fields):
         item, _ = AnalysisItem.objects.get_or_create(
             analysis=analysis, key=key, system="ICD9CM", kind="condition", defaults=details
         )
-        RuleItem.objects.create(rule=rule, item=item)
+        RuleItem.objects.create(rule=rule, item=item, in_antecedent=key in sides["antecedent"])
     Analysis.objects.update(rule_count=analysis.rules.count())
     return rule
 
