@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from django.db import transaction
 from django.utils import timezone
 
+from literature.pairs import require_concept
 from mir_web.accounts import audit
 from mir_web.cohorts import steps, uploads
 from mir_web.cohorts.erasing import erase_cohort, erase_folder
@@ -164,10 +165,8 @@ def relink_item(*, item: CohortItem, concepts: Sequence[str], user: User) -> Non
     if len(concepts) > MAX_CONCEPTS:
         raise InvalidConceptsError(f"An item may have {MAX_CONCEPTS} concepts at most.")
     vocabulary = current_vocabulary()
-    found = {text: vocabulary.find(text) for text in concepts}
-    for text in (text for text, concept in found.items() if concept is None):
-        raise InvalidConceptsError(f"MeSH has no heading “{text}”.")
-    before, item.concepts = item.concepts, list(dict.fromkeys(found.values()))
+    found = [require_concept(vocabulary, text) for text in concepts]
+    before, item.concepts = item.concepts, list(dict.fromkeys(found))
     item.linked_by, item.confidence = CohortItem.BY_HAND, 1
     with transaction.atomic():
         item.save(update_fields=["concepts", "linked_by", "confidence"])

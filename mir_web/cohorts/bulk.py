@@ -56,13 +56,13 @@ def _insert(target: str, rows: pl.DataFrame, transaction: Transaction) -> None:
 
 
 def delete_rows(rows: QuerySet[Any]) -> None:
-    """Delete rows that are numbered from 0, the last first."""
-    last = rows.aggregate(last=Max("number"))["last"]
-    if last is None:
+    """Delete rows that have a `number` from 0."""
+    if connection.vendor == "postgresql":
+        rows.delete()
         return
+    last = rows.aggregate(last=Max("number"))["last"] or 0
     for start in reversed(range(0, last + 1, BATCH_ROWS)):
         began = time.monotonic()
         rows.filter(number__gte=start).delete()
-        if start and connection.vendor == "sqlite":
-            # Waiting writers poll for the lock, so they find it free only if it stays free a while.
-            time.sleep((time.monotonic() - began) / 2)
+        # Waiting writers poll for the lock, so they find it free only if it stays free a while.
+        time.sleep((time.monotonic() - began) / 2 if start else 0)

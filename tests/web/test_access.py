@@ -1,8 +1,9 @@
 """Every URL, as each kind of visitor. The rules are in `access/`."""
 
 import shutil
+from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import dataclass
-from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -63,13 +64,11 @@ class World:
         return self.analysis.rules.earliest("number")
 
 
-def ask(rule, world, client):
-    url = reverse(rule.name, args=rule.args(world), query=rule.query(world))
-    if rule.method == "get":
+def ask(client, method, url, data):
+    if method == "get":
         return client.get(url)
-    data = rule.data(world)
     body = "json" if url.startswith("/api/") and "files" not in data else "multipart"
-    return getattr(client, rule.method)(url, data, format=body)
+    return getattr(client, method)(url, data, format=body)
 
 
 def fault(rule, visitor, reply, secret):
@@ -88,33 +87,36 @@ def fault(rule, visitor, reply, secret):
 
 @pytest.fixture
 def undone(analysis, settings, tmp_path):
-    """Calls a function, and then puts the database and the stored files back as they were."""
-    shutil.copytree(settings.MEDIA_ROOT / analysis.cohort.folder, tmp_path / "files")
+    """A block after which the database and the stored files are as they were."""
+    files = settings.MEDIA_ROOT / analysis.cohort.folder
+    shutil.copytree(files, tmp_path / "files")
 
-    def call(function):
+    @contextmanager
+    def block():
         with transaction.atomic():
-            result = function()
+            yield
             transaction.set_rollback(True)
-        shutil.copytree(tmp_path / "files", settings.MEDIA_ROOT / analysis.cohort.folder, dirs_exist_ok=True)
-        return result
+        shutil.copytree(tmp_path / "files", files, dirs_exist_ok=True)
 
-    return call
+    return block
 
 
 def test_each_url_opens_to_those_its_rule_names_and_to_nobody_else(
     owner, researcher, reviewer, outsider, analysis, undone
 ):
-    def walk(rule, visitor):
-        world = World(owner, researcher, reviewer, outsider, Analysis.objects.get(pk=analysis.pk))
-        client = APIClient(raise_request_exception=False)
-        if visitor != "anonymous":
-            client.force_login(getattr(world, visitor))
-        return fault(rule, visitor, ask(rule, world, client), analysis.cohort.name)
-
-    faults = [
-        f"{rule.method.upper()} {rule.name} as {visitor}: {found}"
-        for rule in RULES
-        for visitor in sorted(PUBLIC)
-        if (found := undone(partial(walk, rule, visitor)))
-    ]
+    clients = {visitor: APIClient(raise_request_exception=False) for visitor in sorted(PUBLIC)}
+    for user in (owner, researcher, reviewer, outsider):
+        clients[user.username].force_login(user)
+    faults = []
+    for rule in RULES:
+        with undone():
+            world = World(owner, researcher, reviewer, outsider, Analysis.objects.get(pk=analysis.pk))
+            url = reverse(rule.name, args=rule.args(world), query=rule.query(world))
+            for visitor, client in clients.items():
+                cookies = deepcopy(client.cookies)
+                with undone():
+                    reply = ask(client, rule.method, url, rule.data(world))
+                    if found := fault(rule, visitor, reply, analysis.cohort.name):
+                        faults.append(f"{rule.method.upper()} {rule.name} as {visitor}: {found}")
+                client.cookies = cookies
     assert not faults, "\n".join(faults)

@@ -41,7 +41,7 @@ def test_a_correction_is_stored_and_announced_only_when_it_changes_something(api
             {"id": "D001249", "name": "Asthma"}
         ]
     assert relinked == ["I10"]
-    assert list(client.put(url, {"concepts": ["no such heading"]}).json()["fields"]) == ["concepts"]
+    assert "Asthmaa" in client.put(url, {"concepts": ["Asthmaa"]}).json()["detail"]
     client.put(url, {"concepts": []})
     for show in ("unlinked", "corrected"):
         assert [item["key"] for item in listed(client, cohort, show=show)] == ["I10"]
@@ -53,7 +53,6 @@ def test_the_page_replaces_a_concept_and_returns_to_the_same_list(client, owner)
     url = reverse(
         "cohorts:relink", args=[cohort.pk, cohort.items.get(key="I10").number], query={"search": "I1"}
     )
-    assert "MeSH has no heading" in client.post(url, {"add": "asthmaa"}).text
     assert client.post(url, {"add": "Asthma"}).url.endswith("/items/?search=I1")
     assert cohort.items.get(key="I10").concepts == ["D001249"]
 

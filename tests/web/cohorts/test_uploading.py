@@ -5,6 +5,7 @@ from django.test import Client
 from django.urls import reverse
 from lxml import html
 
+from mir_web.analyses.models import Analysis
 from mir_web.cohorts import uploads
 from mir_web.cohorts.models import Cohort, CohortItem, Visit
 from mir_web.jobs.models import Step
@@ -47,8 +48,9 @@ def test_an_analysis_may_be_started_before_the_upload_is_read(api, owner):
     cohort = client.post("/api/v1/cohorts/", {"files": [as_file(WARD)]}, format="multipart").json()
     options = {"cohort": cohort["id"], "source": "sample", "min_count": 1, "min_lift": 1}
     analysis = client.post("/api/v1/analyses/", options).json()
-    while run_next(Step.objects.all()):
-        pass
+    assert run_next(Step.objects.filter(job_model="analyses.Analysis"))
+    run_here(Cohort.objects.get())
+    run_here(Analysis.objects.get())
     assert client.get(f"/api/v1/analyses/{analysis['id']}/").json()["status"] == "done"
 
 
