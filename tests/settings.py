@@ -5,7 +5,11 @@ import os
 import shutil
 import tempfile
 
-for name in [name for name in os.environ if name.startswith("NCBI_")] + ["DATABASE_URL", "REDIS_URL", "MIR_HOSTS"]:
+for name in [name for name in os.environ if name.startswith("NCBI_")] + [
+    "DATABASE_URL",
+    "REDIS_URL",
+    "MIR_HOSTS",
+]:
     os.environ.pop(name, None)
 os.environ["MIR_HOME"] = tempfile.mkdtemp(prefix="mir-test-")
 os.environ["MIR_DEBUG"] = "1"

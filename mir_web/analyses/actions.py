@@ -34,7 +34,7 @@ class WrongStateError(MirError):
 def start_analysis(
     *, cohort: Cohort, author: User | None, options: Mapping[str, Any], name: str = "", blinded: bool = False
 ) -> Analysis:
-    """`options` has the flags of `mir analyze`, with underscores. What is absent or null takes its default."""
+    """`options` has the flags of `mir analyze`, with underscores. Absent or null means the default."""
     mining = MiningOptions.from_dict(options).to_dict()
     analysis = Analysis(cohort=cohort, author=author, name=name, blinded=blinded, mining=mining)
     return launch(analysis, first_step=mine, options=options)
@@ -107,6 +107,6 @@ def follow_relinked_item(*, cohort: Cohort, key: str, **_: object) -> None:
 
 def _reopen(rules: QuerySet[Rule]) -> None:
     """These rules, and those that take their verdicts, are pending again. Reviews stay."""
-    blank = {"reason": "", "why": "", "score": None, "evidence_keys": [], "leads_card": False}
+    blank: dict[str, Any] = {"reason": "", "why": "", "score": None, "evidence_keys": [], "leads_card": False}
     Rule.objects.filter(shorter__in=rules).update(verdict=Verdict.PENDING, **blank)
     rules.update(verdict=Verdict.PENDING, **blank)

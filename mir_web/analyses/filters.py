@@ -10,6 +10,7 @@ from django.db.models import F, QuerySet
 from literature.claims import Reason
 from mir_web.analyses.models import FLAGGED, AnalysisItem, DataCheck, Rule, RuleItem, Verdict
 from mir_web.analyses.viewer import Viewer
+from mir_web.reviews.models import Review
 
 SORTS = {
     "rank": "Strongest first",
@@ -92,9 +93,11 @@ class RuleFilter(filters.FilterSet):  # type: ignore[misc]
         return rules.filter(verdict__in=FLAGGED) if verdict == "flagged" else rules.filter(verdict=verdict)
 
     def by_review(self, rules: Rules, _name: str, state: str) -> Rules:
-        reviewed = {"reviews__current": True} | ({"reviews__reviewer": self.user} if "mine" in state else {})
+        reviewed = Review.objects.current().filter(analysis__in=self.analyses)
+        if state in ("mine", "not_mine"):
+            reviewed = reviewed.filter(reviewer=self.user)
         keep = rules.filter if state in ("mine", "any") else rules.exclude
-        return keep(pk__in=Rule.objects.filter(**reviewed).values("pk"))
+        return keep(pk__in=reviewed.values("rule"))
 
     def in_queue(self, rules: Rules, _name: str, wanted: bool) -> Rules:
         return rules.filter(leads_card=True) if wanted else rules
@@ -102,4 +105,4 @@ class RuleFilter(filters.FilterSet):  # type: ignore[misc]
     def in_order(self, rules: Rules, _name: str, sort: str) -> Rules:
         if sort == "rank":
             return rules
-        return self.viewer.with_figures(rules).order_by(F(sort).desc(nulls_last=True), "number")
+        return self.viewer.with_figures(rules).order_by(F(sort).desc(nulls_last=True), *rules.query.order_by)

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from literature.sources import Source
     from mir_web.analyses.claims import ClaimMaker
 
+CLAIM_FIELDS = ("analysis", "antecedent", "consequent", "shorter_antecedent", "data_check")
 STAGE = "Checking the literature"
 # Each is some seconds of work, so that verdicts arrive steadily and a lost worker loses little.
 BATCH_RULES = 500
@@ -48,9 +49,7 @@ def calibrate(work: Work[Analysis]) -> None:
     if analysis.calibration is None:
         with _patiently():
             bench = _bench(analysis, analysis.judging_started)
-            claims = [
-                bench.claim(*rule) for rule in own.values_list("antecedent", "consequent", "data_check")
-            ]
+            claims = [bench.claim(*rule.claim) for rule in own.only(*CLAIM_FIELDS)]
             fields = {
                 "calibration": bench.judge.calibrate(claims),
                 "source_size": bench.source.size,
@@ -69,14 +68,14 @@ def calibrate(work: Work[Analysis]) -> None:
 def judge(work: Work[Analysis]) -> None:
     analysis = work.job
     batch = analysis.rules.filter(number__range=(work.payload["first"], work.payload["last"]))
-    rules = list(batch.filter(verdict=Verdict.PENDING, shorter=None))
+    rules = list(batch.filter(verdict=Verdict.PENDING, shorter=None).only(*CLAIM_FIELDS, "card", "verdicts"))
     with _patiently():
         bench = _bench(analysis, analysis.judging_started)
-        claims = [bench.claim(rule.antecedent, rule.consequent, rule.data_check) for rule in rules]
+        claims = [bench.claim(*rule.claim) for rule in rules]
         judgements = dict(zip(rules, bench.judge.judge(claims, analysis.calibration or {}), strict=True))
     evidence = _new_evidence(analysis, list(judgements.values()))
     by_key = {rule.pk: judgement for rule, judgement in judgements.items()}
-    longer = Rule.objects.filter(shorter__in=by_key).only("shorter", "verdicts")
+    longer = Rule.objects.filter(shorter__in=by_key).only("shorter", "shorter_antecedent", "verdicts")
     judgements |= {rule: by_key[rule.shorter_id or 0] for rule in longer}
     with work.finishing():
         Evidence.objects.bulk_create(evidence, ignore_conflicts=True)
@@ -133,7 +132,9 @@ def _store_verdicts(judgements: dict[Rule, Judgement], method: str) -> None:
         (
             judgement.verdict.value,
             judgement.reason.value,
-            f"It adds nothing to a shorter rule. {judgement.why}" if rule.shorter_id else judgement.why,
+            f"It adds nothing to a shorter rule, and takes that rule's verdict. {judgement.why}"
+            if rule.shorter_antecedent
+            else judgement.why,
             judgement.score,
             json.dumps([_digest(each.key) for each in judgement.evidence]),
             json.dumps(rule.verdicts | {method: judgement.verdict.value}),

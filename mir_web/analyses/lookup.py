@@ -49,7 +49,7 @@ def _folded(text: str) -> str:
 
 
 def _readings(text: str, cohort_systems: set[str]) -> list[tuple[System, str]]:
-    """The ICD codes that `text` stands for: as read in the cohort's own system if it can be, and translated."""
+    """The ICD codes that `text` stands for: in the cohort's own system if possible, and translated."""
     prefix, _, raw = text.strip().upper().rpartition(":")
     for system in sorted(OTHER_ICD, key=lambda each: each not in cohort_systems):
         code = codes.canonical(system, raw) if prefix in ("", system) else None

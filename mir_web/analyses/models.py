@@ -158,7 +158,8 @@ class Rule(models.Model):
     adjusted_or = models.FloatField(null=True)
     adjusted_or_low = models.FloatField(null=True)
     adjusted_or_high = models.FloatField(null=True)
-    # The rule to which this one adds nothing, and whose verdict it takes.
+    # The rule to which this one adds nothing, and whose verdict it takes. It may have no row.
+    shorter_antecedent = models.JSONField(null=True)
     shorter = models.ForeignKey("self", models.DO_NOTHING, null=True, related_name="longer")
     # Figures that only some analyses have, such as which side is recorded first, or relative risk.
     details = models.JSONField(default=dict)
@@ -191,8 +192,15 @@ class Rule(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("browse:rule", args=[self.pk])
 
+    @property
+    def claim(self) -> tuple[list[str], list[str], str]:
+        """The sides and data check that decide its verdict."""
+        if self.shorter_antecedent:
+            return self.shorter_antecedent, self.consequent, DataCheck.HOLDS.value
+        return self.antecedent, self.consequent, self.data_check
+
     def evidence(self) -> list[dict[str, Any]]:
-        """One for each link, antecedent-major; one in all for the thesis's methods. See `literature.claims`."""
+        """One for each link of `claim`, antecedent-major; one in all for the thesis's methods."""
         stored = Evidence.objects.filter(analysis=self.analysis_id, key__in=self.evidence_keys)
         found = dict(stored.values_list("key", "data"))
         return [found[key] for key in self.evidence_keys if key in found]

@@ -12,7 +12,7 @@ import polars as pl
 from miner.privacy import MIN_PATIENTS
 from mir_web.analyses.models import DataCheck, Tier
 from mir_web.disclosure import has_small_cell
-from ontology.conventions import family, is_convention
+from ontology.conventions import family, forced_by_coding, is_convention
 from ontology.items import Item
 
 # Diseases seldom go together this tightly unless coders are told to record both.
@@ -25,7 +25,9 @@ def ranked(rules: pl.DataFrame, items: Mapping[str, Item], *, total: int) -> pl.
     Within a tier, rules go by falling `strength`, and those that add nothing follow all that do.
     """
     families = {key: family(item) for key, item in items.items()}
-    conventional = cache(lambda a, c: is_convention(items[a], items[c]))
+    conventional = cache(
+        lambda a, c: is_convention(items[a], items[c]) or forced_by_coding(items[a], items[c])
+    )
 
     def place(rule: dict[str, Any]) -> tuple[bool, int, int, float | None]:
         small = has_small_cell(
@@ -38,7 +40,9 @@ def ranked(rules: pl.DataFrame, items: Mapping[str, Item], *, total: int) -> pl.
             tier = Tier.EXPLORATORY
         else:
             tier = Tier.MAIN
-        categories = sorted({families[key] for key in rule["antecedent"] + rule["consequent"]})
+        # Rules that stand in for one unlisted shorter rule are one finding.
+        stands_in = rule["shorter_antecedent"] if rule["shorter"] is None else None
+        categories = sorted({families[key] for key in (stands_in or rule["antecedent"]) + rule["consequent"]})
         strength = _blurred(rule["strength"]) if small else rule["strength"]
         return small, tier.value, _card(categories), strength
 

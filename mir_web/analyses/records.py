@@ -26,6 +26,7 @@ STORED = (
     "weakest_item",
     *FIGURES,
     "shorter_id",
+    "shorter_antecedent",
     "tier",
     "card",
     "leads_card",

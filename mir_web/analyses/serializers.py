@@ -36,7 +36,7 @@ class Strict(serializers.Serializer[Any]):
     def to_internal_value(self, data: Any) -> Any:
         values = super().to_internal_value(data)
         if unknown := sorted(set(data) - set(self.fields) - {"csrfmiddlewaretoken"}):
-            raise serializers.ValidationError(dict.fromkeys(unknown, ["There is no such option."]))
+            raise serializers.ValidationError(dict.fromkeys(unknown, "There is no such option."))
         return values
 
 
@@ -45,7 +45,7 @@ class JudgingSerializer(Strict):
     method = serializers.ChoiceField(METHODS, **OPTIONAL)
 
     def get_fields(self) -> Fields:
-        by_type = {bool: serializers.BooleanField, float: serializers.FloatField}
+        by_type: dict[type, Any] = {bool: serializers.BooleanField, float: serializers.FloatField}
         knobs = {
             field.name: by_type.get(type(field.default), serializers.IntegerField)(**OPTIONAL)
             for field in fields(JudgingOptions)
@@ -138,6 +138,7 @@ class RuleSerializer(serializers.Serializer[dict[str, Any]]):
     reversed = serializers.BooleanField(allow_null=True)
     weakest_item = serializers.CharField(allow_null=True, help_text="The item that the odds ratios describe.")
     shorter = serializers.IntegerField(allow_null=True, help_text="The rule to which this one adds nothing.")
+    shorter_antecedent = serializers.ListField(child=serializers.CharField(), allow_null=True)
     tier = serializers.ChoiceField([name.lower() for name in Tier.names], allow_null=True)
     card = serializers.IntegerField(help_text="Shared by near-duplicates.")
     leads_card = serializers.BooleanField(allow_null=True)

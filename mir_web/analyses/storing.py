@@ -83,9 +83,8 @@ def _filled(rules: pl.DataFrame, *, extras: Sequence[str]) -> pl.DataFrame:
         rules = rules.with_columns(details=pl.struct(extras).struct.json_encode())
 
     def filled(name: str, field: "models.Field[Any, Any]") -> pl.Expr:
-        default = (
-            json.dumps(field.get_default()) if isinstance(field, models.JSONField) else field.get_default()
-        )
+        default = field.get_default()
+        default = json.dumps(default) if isinstance(default, list | dict) else default
         if name not in rules.columns:
             return pl.lit(default).alias(name)
         return (
@@ -107,6 +106,9 @@ def _as_rows(rules: pl.DataFrame, names: dict[str, str]) -> pl.DataFrame:
         keys = rules[side].to_list()
         sides[side] = [json.dumps(each) for each in keys]
         sides[f"{side}_names"] = [json.dumps([names[key] for key in each]) for each in keys]
+    sides["shorter_antecedent"] = [
+        each and json.dumps(each) for each in rules["shorter_antecedent"].to_list()
+    ]
     return rules.with_columns(pl.DataFrame(sides, schema=dict.fromkeys(sides, pl.String)))
 
 

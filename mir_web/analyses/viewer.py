@@ -37,6 +37,7 @@ FIGURES = (
 )
 # The verdict, and what would give it away.
 JUDGEMENT = ("verdict", "reason", "why", "score", "data_check", "confounder", "reversed", "leads_card")
+JUDGEMENT_OF_SHORTER = ("shorter_id", "shorter_antecedent")
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,7 @@ class Viewer:
         return rules.filter(small_cell=False) if self.guarded else rules
 
     def veil(self, rule: Rule) -> Rule:
-        """Blank what this account may not see, and set `withheld` when that includes figures. Never save it."""
+        """Blank what this account may not see; `withheld` says if that includes figures. Never save it."""
         self.veil_values(vars(rule))
         return rule
 
@@ -114,7 +115,7 @@ class Viewer:
             if len(values["antecedent"]) > 1:
                 values.update({name: _rounded(values[name]) for name in ODDS_RATIOS}, p_value=None)
         if self.blind:
-            values.update(dict.fromkeys(JUDGEMENT), verdicts={})
+            values.update(dict.fromkeys(JUDGEMENT + JUDGEMENT_OF_SHORTER), verdicts={})
         return values
 
     def evidence(self, rule: Rule) -> list[dict[str, Any]]:

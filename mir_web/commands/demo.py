@@ -7,7 +7,7 @@ from mir_web.commands._running import run_to_end
 from mir_web.commands._serving import port_option, serve_until_interrupted
 
 if TYPE_CHECKING:
-    from mir_web.analyses.models import Analysis
+    from mir_web.analyses.models import Analysis, Rule
 
 VISITS = 20_000
 COHORT_NAME = "Demo hospital"
@@ -76,8 +76,12 @@ def _print_verdicts(analysis: "Analysis") -> None:
         rules = analysis.rules.filter(verdict=verdict).order_by("number")
         click.secho(f"{verdict.capitalize()} ({rules.count():,})", bold=True)
         # One for each card, or a rule would be followed by its own reverse.
-        cards = {rule.card: rule for rule in rules.filter(shorter=None).reverse()}
-        for rule in sorted(cards.values(), key=lambda rule: rule.number)[:RULES_SHOWN]:
+        cards: dict[int, Rule] = {}
+        for rule in (
+            rules.exclude(reason="no_link").order_by("-reason", "-count") if verdict == "spurious" else rules
+        ):
+            cards.setdefault(rule.card, rule)
+        for rule in list(cards.values())[:RULES_SHOWN]:
             click.echo(f"  {' + '.join(rule.antecedent_names)} -> {' + '.join(rule.consequent_names)}")
             click.echo(click.wrap_text(rule.why, 100, initial_indent=" " * 6, subsequent_indent=" " * 6))
         click.echo()

@@ -11,7 +11,7 @@ A model that extends `models.Job` is a piece of long work. Its steps are functio
             enqueue(judge, work.job, first=0)
 
 `steps.step`, `steps.enqueue` and `steps.Work` are for writing steps; `control` cancels and resumes;
-`runner.run_here` runs a job in this process. A job is done when its last step is. A `MirError` fails it with
-that message, and `steps.RetryLaterError` puts the step back. Celery's messages carry no work: they only wake a
-worker, which claims the next step from the database, so a lost or doubled message changes nothing.
+`runner.run_here` runs a job in this process. A job is done when its last step is. A `MirError` fails it
+with that message, and `steps.RetryLaterError` puts the step back. Celery's messages carry no work: they wake
+a worker, which claims the next step from the database, so a lost or doubled message changes nothing.
 """

@@ -37,7 +37,7 @@ def work(queue: str) -> None:
 
 
 class Pulse(bootsteps.StartStopStep):
-    """Wakes the worker's idle processes. It runs in the parent, which forks, so it leaves the database alone."""
+    """Wakes idle processes. It runs in their parent, which forks, so it leaves the database alone."""
 
     requires = ("celery.worker.consumer.tasks:Tasks",)
     timer: Any = None

@@ -1,4 +1,4 @@
-"""Steps that do nothing but misbehave. Any job serves; these use a cohort's row, and count in `item_count`."""
+"""Steps that misbehave. Any job serves; these use a cohort's row, and count in `item_count`."""
 
 import os
 import signal

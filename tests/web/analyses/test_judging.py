@@ -1,5 +1,6 @@
 import polars as pl
 
+from mir_web.analyses.actions import start_analysis
 from mir_web.analyses.models import FLAGGED, Tier
 from mir_web.analyses.ranking import ranked
 from mir_web.cohorts.actions import relink_item
@@ -21,6 +22,18 @@ def test_a_rule_that_adds_nothing_takes_the_shorter_rules_verdict(analysis):
         assert (rule.data_check, rule.shorter.data_check) == ("adds_nothing", "holds")
         assert set(rule.shorter.antecedent) < set(rule.antecedent)
         assert (rule.verdict, rule.reason) == (rule.shorter.verdict, rule.shorter.reason)
+
+
+def test_it_does_so_even_when_the_shorter_rule_missed_a_threshold(analysis, cohort, owner):
+    shorter = {(*rule.antecedent, *rule.consequent): rule.reason for rule in analysis.rules.all()}
+    surest = analysis.rules.exclude(shorter=None).latest("confidence")
+    options = {"source": "sample", "min_confidence": surest.confidence}
+    stricter = start_analysis(cohort=cohort, author=owner, options=options)
+    run_here(stricter)
+    alone = stricter.rules.filter(data_check="adds_nothing", shorter=None)
+    assert alone
+    for rule in alone:
+        assert rule.reason == shorter[(*rule.shorter_antecedent, *rule.consequent)]
 
 
 def test_correcting_an_item_judges_again_only_the_rules_that_hold_it(analysis, cohort, owner):
@@ -47,6 +60,7 @@ def test_the_queue_goes_by_tier_and_then_by_the_odds_ratios_lower_bound():
         [
             {"antecedent": [a], "consequent": [c], "data_check": check, "adjusted_or": ratio, "strength": low}
             | {"count": 50, "patients": 50, "antecedent_count": 100, "consequent_count": 100, "shorter": None}
+            | {"shorter_antecedent": None}
             for a, c, check, ratio, low in given
         ]
     )

@@ -7,9 +7,11 @@ URL = "/api/v1/lookup/"
 
 
 def test_the_rules_that_apply_are_those_whose_whole_antecedent_is_present(api, owner, analysis):
-    has = {"428.0", "401.9", "250.00"}
+    has = {"428.0", "244.9", "250.00"}
     reply = (
-        api(owner).post(URL, {"analysis": analysis.pk, "codes": ["4280", " i10", "250.00", "gibberish"]}).data
+        api(owner)
+        .post(URL, {"analysis": analysis.pk, "codes": ["4280", " e03.9", "250.00", "gibberish"]})
+        .data
     )
     expected = [rule for rule in analysis.rules.order_by("number") if has >= set(rule.antecedent)]
     assert [rule["id"] for rule in reply["results"]] == [rule.pk for rule in expected]

@@ -36,8 +36,8 @@ def test_filters_keep_exactly_the_rules_that_match(api, owner, analysis):
         ),
         ({"q": "4019"}, lambda rule: "401.9" in rule["antecedent"] + rule["consequent"]),
         (
-            {"q": "D006333 401.9"},
-            lambda rule: {"428.0", "401.9"} <= {*rule["antecedent"], *rule["consequent"]},
+            {"q": "D006333 427.31"},
+            lambda rule: {"428.0", "427.31"} <= {*rule["antecedent"], *rule["consequent"]},
         ),
         ({"queue": "true"}, lambda rule: rule["leads_card"]),
     ]:
