@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from literature.citations import Citation
+from literature.hierarchy import hierarchy_of
 from literature.mentions import Mentions, offsets_of
 from literature.pubmed import stored
 from literature.pubmed.answers import FETCH_BATCH, IN_FLIGHT, Answers
@@ -65,7 +66,9 @@ class PubmedSource:
             return self._profile([]).mentions
         key = stored.key_of(self._tagging, hits.pmids)
         value = self._answers.once(Shelf.PROFILE, key, lambda: self._profile(hits.pmids).pack())
-        return stored.Profile.unpack(value).before(self._before)
+        found = stored.Profile.unpack(value).before(self._before)
+        # PubMed also finds "insulin-dependent diabetes" inside "non-insulin-dependent diabetes".
+        return found.take(found.rows_with(hierarchy_of(self._vocabulary).subtree(concept)))
 
     def survey(self) -> Mentions:
         return self._survey

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from literature.citations import Citation, Heading, Term
-from literature.mentions import Mentions, take_rows
+from literature.mentions import Mentions
 from literature.pubmed.client import Hits
 
 FORMAT = 1
@@ -74,11 +74,7 @@ class Profile:
     years: NDArray[np.int16]
 
     def before(self, year: int | None) -> Mentions:
-        if year is None:
-            return self.mentions
-        rows = np.flatnonzero(self.years < year)
-        ids = [self.mentions.ids[row] for row in rows]
-        return Mentions(ids, *take_rows(self.mentions.offsets, self.mentions.concepts, rows))
+        return self.mentions if year is None else self.mentions.take(np.flatnonzero(self.years < year))
 
     def pack(self) -> bytes:
         buffer = io.BytesIO()

@@ -71,7 +71,7 @@ class Discover(APIView):
         parameters=[shapes.DiscoverSerializer], responses={200: shapes.PartnerListSerializer, **_NOT_YET}
     )
     def get(self, request: Request) -> Response:
-        """Concepts bridged to `a` but not cited with it. Live PubMed answers 202 until it is read: ask again."""
+        """Concepts bridged to `a` but not cited with it. Live PubMed answers 202 at first: ask again."""
         return _ask(shapes.DiscoverSerializer, request)
 
 

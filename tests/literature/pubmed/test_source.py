@@ -1,8 +1,11 @@
 import pytest
 
+from literature.citations import Citation
 from literature.pubmed import source as module
 from literature.pubmed.sharing import Shelf
 from literature.sources import SourceUnavailableError
+from ontology.release import Heading
+from ontology.vocabulary import Vocabulary
 from tests.stand_in import Corpus, StandIn
 from tests.stand_in.in_memory import Unshared, source_of
 
@@ -88,3 +91,10 @@ def test_an_outage_is_never_cached(pubmed):
 def test_only_pmids_are_fetched(pubmed):
     assert source_of(pubmed).citations(["Jane Doe", "1 OR 2", "9" * 40]) == []
     assert not pubmed.log
+
+
+def test_a_term_inside_another_concepts_term_is_left_out_of_a_profile():
+    names = {"D1": "Edema", "D2": "Pulmonary Edema"}
+    vocabulary = Vocabulary.from_headings(Heading(ui, name, (f"C0{ui[1]}",)) for ui, name in names.items())
+    with StandIn(Corpus([Citation(name, title=name) for name in names.values()], vocabulary)) as pubmed:
+        assert source_of(pubmed).mentions("D1").ids == ["1"]

@@ -16,3 +16,16 @@ def pubmed(sample_corpus, monkeypatch):
         for name, value in server.environment(key=True, rate=5000).items():
             monkeypatch.setenv(name, value)
         yield server
+
+
+@pytest.fixture
+def no_panel(monkeypatch):
+    """Spares a test the hundreds of requests of a calibration."""
+    monkeypatch.setattr("literature.calibrated.panel.panel_concepts", tuple)
+    monkeypatch.setattr("literature.pubmed.source.SURVEY", 500)
+    monkeypatch.setattr("literature.pubmed.source.MAX_REACHABLE", 600)
+
+
+@pytest.fixture
+def no_backoff(monkeypatch):
+    monkeypatch.setattr("literature.pubmed.client.MAX_BACKOFF_FACTOR", 0)
