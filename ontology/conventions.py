@@ -24,6 +24,11 @@ _BIRTH_RECORD = _codes(r"V3", r"Z38")
 _STATUS = _codes(r"V", r"Z")
 _EXTERNAL_CAUSE = _codes(r"E", r"[V-Y]")
 _INFECTIOUS_AGENT = _codes(r"041|079\.[0-8]", r"B9[5-7]")
+# The diseases that manifestation codes say to code first: infections, tumours, diabetes and systemic diseases.
+_UNDERLYING_DISEASE = _codes(
+    r"[01]|2[0-3]|249|250|26|274|277|282|446|71[04]",
+    r"[A-C]|D[0-4]|D57|D86|E0[89]|E1[013]|E[45]|E7[0-7]|E85|M0[56]|M3",
+)
 
 # A code, and the codes that the classification tells the coder to add to it.
 _ADDITIONAL_CODES = (
@@ -38,11 +43,14 @@ _ADDITIONAL_CODES = (
     (_codes(r"278\.0", r"E66"), _codes(r"V85", r"Z68")),
     (_codes(r"585", r"N18"), _codes(r"285\.21", r"D63\.1")),
     (_codes(r"585\.6", r"N18\.6"), _codes(r"V45\.1", r"Z99\.2")),
-    (_codes(r"331", r"G3[01]"), _codes(r"294\.1", r"F02")),
+    (_codes(r"33[0-3]|340|345", r"G[123]|G40"), _codes(r"294\.1", r"F02")),
     (_codes(r"765\.[01]", r"P07\.[01]"), _codes(r"765\.2", r"P07\.[23]")),
 )
 
-_MANIFESTATION = re.compile(r"classified elsewhere|in other diseases", re.IGNORECASE)
+_MANIFESTATION = re.compile(r"\bin\b.* classified elsewhere", re.IGNORECASE)
+_INFECTION = re.compile(
+    r"infect|itis\b|abscess|ulcer|sepsis|septic|pneumonia|bacter|empyema|wound", re.IGNORECASE
+)
 
 
 def _among(patterns: dict[System, re.Pattern[str]], item: Item) -> bool:
@@ -62,7 +70,7 @@ def forced_by_coding(a: Item, c: Item) -> bool:
     """Whether coding practice alone joins the two, whichever comes first.
 
     That is so for one ICD category, the outcome of a delivery or birth, a code that the classification asks
-    for beside another, and a code that only describes a disease "classified elsewhere".
+    for beside another, and a code for a disease "classified elsewhere" with a disease that it could be for.
     """
     if not (_is_diagnosis(a) and _is_diagnosis(c)):
         return False
@@ -73,17 +81,21 @@ def forced_by_coding(a: Item, c: Item) -> bool:
 
 def _forces(first: Item, added: Item) -> bool:
     return (
-        _is_manifestation(added)
+        (_among(_INFECTIOUS_AGENT, added) and _has_title(_INFECTION, first))
+        or (_among(_UNDERLYING_DISEASE, first) and _is_manifestation(added))
         or (_among(_DELIVERY_RECORD, added) and _among(_MATERNAL, first))
         or (_among(_BIRTH_RECORD, added) and _among(_PERINATAL, first))
         or any(_among(main, first) and _among(extra, added) for main, extra in _ADDITIONAL_CODES)
     )
 
 
-@lru_cache(maxsize=1 << 16)
 def _is_manifestation(item: Item) -> bool:
-    title = codes.title(item.system, item.code) or item.label
-    return _among(_INFECTIOUS_AGENT, item) or _MANIFESTATION.search(title) is not None
+    return _has_title(_MANIFESTATION, item) and not _among(_INFECTIOUS_AGENT, item)
+
+
+@lru_cache(maxsize=1 << 16)
+def _has_title(pattern: re.Pattern[str], item: Item) -> bool:
+    return pattern.search(codes.title(item.system, item.code) or item.label) is not None
 
 
 def is_convention(a: Item, c: Item) -> bool:

@@ -46,7 +46,7 @@ def importance(hierarchy: Hierarchy, measure: Measure) -> Scores:
 
 
 def term_weights(hierarchy: Hierarchy, measure: Measure) -> dict[str, float]:
-    """Each term in lower case, with the highest score among its concepts, as a share of the highest of all."""
+    """Each term in lower case, with the highest score among its concepts, scaled so that the top is 1."""
     scores = importance(hierarchy, measure)
     shares = (scores / (scores.max(initial=0) or 1)).tolist()
     return {
@@ -66,7 +66,7 @@ class Neighbourhood:
 def neighbourhood(
     hierarchy: Hierarchy, node: int, hops: int = 3, limit: int = NEIGHBOURHOOD_SIZE
 ) -> Neighbourhood:
-    """The nodes within some hops, up or down. Past `limit`, the farthest go, those of least PageRank first."""
+    """The nodes within some hops, up or down. Past `limit`, the farthest and least central go."""
     either_way = _undirected(hierarchy)
     pagerank = importance(hierarchy, Measure.PAGERANK)
     rings = [np.array([node])]

@@ -112,6 +112,7 @@ def _status(before: str, after: str) -> Status:
 
 
 def _status_from_before(before: str) -> Status:
+    before = before.replace("(-)", " no ").replace("(+)", " positive for ")
     status = Status.AFFIRMED
     for cue in _cues("cues_before").finditer(before):
         role = cue.lastgroup

@@ -52,7 +52,8 @@ def pack(release: Release) -> bytes:
         **release.tables,
     }
     texts = {f"{name}.tsv": "".join("\t".join(row) + "\n" for row in rows) for name, rows in tables.items()}
-    digest = hashlib.sha256((texts["headings.tsv"] + texts["terms.tsv"]).encode())
+    # The fingerprint covers what tagging depends on, so loading semantic types outdates no index.
+    digest = hashlib.sha256(repr([(h.id, h.name, h.tree_numbers, h.terms) for h in headings]).encode())
     about = {"format": FORMAT_VERSION, "release": release.name, "fingerprint": digest.hexdigest()[:16]}
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:

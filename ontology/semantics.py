@@ -20,13 +20,16 @@ _TELLING_FIRST = (
 )
 # The Network lets a drug or a procedure "complicate" a normal function; "affects" says that better.
 _WITH_A_FUNCTION = ("treats", "prevents", "causes", "location_of", "measures", "affects")
+# NLM's files list these one way round only.
+_MUTUAL = ("associated_with", "co-occurs_with", "interacts_with", "adjacent_to", "connected_to")
 
 
 class SemanticNetwork:
     """Which relations may hold from one semantic type to another."""
 
     def __init__(self, triples: Iterable[Sequence[str]]) -> None:
-        self.triples = frozenset((a, relation, c) for a, relation, c in triples if relation != "isa")
+        listed = frozenset((a, relation, c) for a, relation, c in triples if relation != "isa")
+        self.triples = listed | {(c, relation, a) for a, relation, c in listed if relation in _MUTUAL}
         self._between: dict[tuple[str, str], set[str]] = {}
         for a, relation, c in self.triples:
             self._between.setdefault((a, c), set()).add(relation)

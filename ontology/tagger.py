@@ -18,7 +18,7 @@ from ontology import spelling, wording
 from ontology.vocabulary import Vocabulary
 
 # Rises whenever the same text could get other concepts, so that an index of tagged text can tell it is old.
-TAGGER_VERSION = 1
+TAGGER_VERSION = 2
 
 # Longer terms are systematic chemical names, which authors do not write out.
 _LONGEST_TERM = 70

@@ -54,7 +54,7 @@ def _collect(query: pl.LazyFrame) -> pl.DataFrame:
 
 
 def _descriptors(atoms: pl.LazyFrame) -> pl.DataFrame:
-    """The descriptor of each UMLS concept that MeSH has a term for. `main` marks the heading's own concept."""
+    """The descriptor of each UMLS concept that MeSH has a term for. `main` marks the heading's own."""
     mesh = atoms.filter(pl.col("SDUI").str.starts_with("D"), SAB="MSH")
     return _collect(mesh.group_by("CUI", "SDUI").agg(main=(pl.col("TTY") == "MH").any()))
 
@@ -66,8 +66,13 @@ def _types(assignments: pl.LazyFrame, descriptors: pl.DataFrame) -> dict[str, tu
 
 
 def _crosswalk(atoms: pl.LazyFrame, descriptors: pl.DataFrame) -> list[tuple[str, ...]]:
-    coded = atoms.filter(pl.col("SAB").is_in(list(_SYSTEMS))).join(descriptors.lazy(), on="CUI")
-    rows = coded.select(pl.col("SAB").replace(_SYSTEMS), "CODE", "SDUI").drop_nulls().unique()
+    coded = atoms.filter(pl.col("SAB").is_in(list(_SYSTEMS))).select("CUI", "SAB", "CODE")
+    rows = (
+        coded.join(descriptors.lazy(), on="CUI")
+        .select(pl.col("SAB").replace(_SYSTEMS), "CODE", "SDUI")
+        .drop_nulls()
+        .unique()
+    )
     return sorted(_collect(rows).iter_rows())
 
 
