@@ -60,7 +60,7 @@ def discover(
     among: str | None = None,
     limit: int = 25,
 ) -> list[dict[str, Any]]:
-    """The concepts best bridged to `a` that its citations do not mention. Of `options`, only `before` counts."""
+    """The concepts best bridged to `a` that are not cited with it. Of `options`, only `before` counts."""
     _check("ranking", ranking, RANKINGS)
     if among:
         _check("among", among, list(PARTNER_KINDS))
@@ -74,11 +74,12 @@ def discover(
             "c_name": vocabulary.name(partner.concept),
             "rank": rank,
             "score": round(partner.score, 4),
+            "count": partner.count,
             "types": list(vocabulary.semantic_types(partner.concept)),
             "bridges": [{"id": bridge, "name": vocabulary.name(bridge)} for bridge in partner.bridges],
         }
         for rank, partner in enumerate(
-            find_partners(reader, start, ranking, PARTNER_KINDS.get(among or ""), limit), start=1
+            find_partners(reader, start, ranking, PARTNER_KINDS[among] if among else (), limit), start=1
         )
     ]
 

@@ -27,6 +27,11 @@ Query = tuple[tuple[str, ...], ...]
 """Citations that hold, from every group, at least one concept: `(("D1",), ("D2", "D3"))`."""
 
 
+def pair_query(a: str, c: str) -> Query:
+    """The same query whichever concept comes first, so that one cached answer serves both."""
+    return (min(a, c),), (max(a, c),)
+
+
 class SourceUnavailableError(MirError):
     """A look-up failed. That is never a verdict: the caller tries again later."""
 

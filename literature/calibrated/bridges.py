@@ -8,6 +8,7 @@ from pyroaring import BitMap
 
 from literature.calibrated.enrichment import DIRECT_CITATIONS, DIRECT_G2, g2
 from literature.calibrated.profiles import Floats, Profile, Reader
+from literature.explanatory import anatomical
 from literature.mentions import Indices, bitmap_of
 
 # An edge that is shown rests on two citations or more, at p < 0.05.
@@ -95,7 +96,7 @@ class ChainFinder:
 
     def find(self, a: str, c: str, meeting: Meeting) -> list[Chain]:
         """Best first. Every edge is as firm as a direct link."""
-        (firsts, first_g2), (seconds, second_g2) = _starts(meeting.a), _starts(meeting.c)
+        (firsts, first_g2), (seconds, second_g2) = self._starts(meeting.a), self._starts(meeting.c)
         if not firsts or not seconds:
             return []
         hidden = self._on(a) & self._on(c)
@@ -120,8 +121,9 @@ class ChainFinder:
     def _rows_on(self, concept: str) -> BitMap:
         return bitmap_of(self._reader.survey.rows_with(self._reader.hierarchy.subtree(concept)))
 
-
-def _starts(profile: Profile) -> tuple[list[int], Floats]:
-    firm = np.flatnonzero((profile.g2 > DIRECT_G2) & (profile.counts >= DIRECT_CITATIONS))
-    best = firm[np.argsort(-profile.g2[firm], kind="stable")[:CHAIN_STARTS]]
-    return profile.concepts[best].tolist(), profile.g2[best]
+    def _starts(self, profile: Profile) -> tuple[list[int], Floats]:
+        strong = (profile.g2 > DIRECT_G2) & (profile.counts >= DIRECT_CITATIONS)
+        # From one end's organ to the other's is a path between any two conditions.
+        firm = np.flatnonzero(strong & ~anatomical(self._reader.vocabulary)[profile.concepts])
+        best = firm[np.argsort(-profile.g2[firm], kind="stable")[:CHAIN_STARTS]]
+        return profile.concepts[best].tolist(), profile.g2[best]

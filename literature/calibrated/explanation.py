@@ -12,7 +12,7 @@ from literature.claims import Bridge, Evidence, Reason
 from literature.graphs import BRIDGES_DRAWN, BRIDGES_LISTED, Edge, EdgeKind, Graph, Node, Role
 from literature.mentions import Mentions
 from literature.sentences import citations, listed, times
-from literature.sources import CITED_PER_EDGE
+from literature.sources import CITED_PER_EDGE, pair_query
 from ontology.kinship import Kinship, shared_narrow_parent
 
 _CHAINS_DRAWN = 2
@@ -150,7 +150,7 @@ class Explainer:
         """Exact if counts are free. Otherwise scaled up from `near`'s citations, or from the survey."""
         reader = self._reader
         if not reader.source.metered:
-            [joint] = reader.source.joints([((near,), (far,))])
+            [joint] = reader.source.joints([pair_query(near, far)])
             count, cited, estimated = joint.count, joint.citations, False
         elif studied:
             count, cited, estimated = self._scaled(reader.study(near).mentions, reader.count(near), far)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
 from functools import cached_property, lru_cache
-from itertools import product
+from itertools import chain, product
 from typing import Any
 
 from literature.calibrated.calibration import Calibration, calibrate, source_wide
@@ -17,6 +17,8 @@ from literature.claims import Claim, Evidence, Judgement, Reason
 from literature.options import RANKINGS, JudgingOptions
 from literature.sources import Source
 from ontology.vocabulary import Vocabulary
+
+Concepts = tuple[str, ...]
 
 _CACHED_LINKS = 1 << 16
 
@@ -40,35 +42,45 @@ class CalibratedJudge:
                 gauge, thresholds, hide_direct=self._options.hide_direct, ranking=self._ranking
             )
             self._links = thresholds, _Links(self._reader, finder)
-        return [decide(self._links[1].of(claim), claim.data_check) for claim in claims]
+        links = [_links_of(claim, self._reader.vocabulary) for claim in claims]
+        pairs = {pair for each in links for a, c, forced in each if not forced for pair in product(a, c)}
+        self._reader.ask_ahead(chain.from_iterable(pairs), () if self._options.hide_direct else pairs)
+        between = self._links[1].between
+        return [
+            decide([between(*link) for link in each], claim.data_check)
+            for claim, each in zip(claims, links, strict=True)
+        ]
 
     @cached_property
     def _source_wide(self) -> dict[str, Any]:
         return source_wide(self._reader)
 
 
+def _links_of(claim: Claim, vocabulary: Vocabulary) -> list[tuple[Concepts, Concepts, bool]]:
+    """Each link's ends, less any concept that the vocabulary has dropped, and whether coding forces it."""
+    antecedent, consequent = (
+        [tuple(concept for concept in end.concepts if concept in vocabulary) for end in side]
+        for side in (claim.antecedent, claim.consequent)
+    )
+    return [
+        (a, c, (row, column) in claim.forced)
+        for (row, a), (column, c) in product(enumerate(antecedent), enumerate(consequent))
+    ]
+
+
 class _Links:
     """The evidence on each link, worked out once."""
 
     def __init__(self, reader: Reader, finder: LinkFinder) -> None:
-        self._vocabulary, self._explainer = reader.vocabulary, Explainer(reader)
+        self._explainer = Explainer(reader)
         self._find = lru_cache(_CACHED_LINKS)(finder.find)
         self._explain = lru_cache(_CACHED_LINKS)(self._explainer.explain)
-        self._between = lru_cache(_CACHED_LINKS)(self._best)
+        self.between = lru_cache(_CACHED_LINKS)(self._best)
 
-    def of(self, claim: Claim) -> list[Evidence]:
-        return [
-            self._between(a.concepts, c.concepts, (row, column) in claim.forced)
-            for (row, a), (column, c) in product(enumerate(claim.antecedent), enumerate(claim.consequent))
-        ]
-
-    def _best(self, a: tuple[str, ...], c: tuple[str, ...], forced: bool) -> Evidence:
+    def _best(self, a: Concepts, c: Concepts, forced: bool) -> Evidence:
         """An item with several concepts takes its best one."""
-        ours, theirs = ([concept for concept in end if concept in self._vocabulary] for end in (a, c))
-        if forced or not ours or not theirs:
+        if forced or not a or not c:
             status = Reason.CODING if forced else Reason.UNLINKED
-            return self._explainer.without_literature(
-                next(iter(ours), None), next(iter(theirs), None), status
-            )
-        findings = (self._find(*pair) for pair in product(ours, theirs))
+            return self._explainer.without_literature(next(iter(a), None), next(iter(c), None), status)
+        findings = (self._find(*pair) for pair in product(a, c))
         return self._explain(max(findings, key=lambda finding: strength(finding.status, finding.score)))

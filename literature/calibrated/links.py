@@ -11,6 +11,8 @@ from literature.calibrated.measures import Gauge, Measured
 from literature.calibrated.profiles import WELL_STUDIED
 from literature.claims import Reason
 from literature.graphs import BRIDGES_LISTED
+from literature.mentions import Indices
+from literature.sources import pair_query
 from ontology.kinship import Kinship, kinship, narrow_parents
 
 # Each widening costs a count and a joint count.
@@ -74,7 +76,7 @@ class LinkFinder:
         count_a, count_c = self._reader.count(a), self._reader.count(c)
         if not count_a or not count_c:
             return Direct(a, c, Overlap(0, 0.0, 0.0), ())
-        [joint] = self._reader.source.joints([tuple(sorted([(a,), (c,)]))])
+        [joint] = self._reader.source.joints([pair_query(a, c)])
         return Direct(a, c, Overlap.of(joint.count, count_a, count_c, self._reader.size), joint.citations)
 
     def _widenings(self, a: str, c: str) -> list[tuple[str, str]]:
@@ -104,13 +106,22 @@ class LinkFinder:
         margin = link.likeness - limits.likeness
         bridged = Finding(a, c, Reason.BRIDGE, 0.0, direct)
         if link.meeting.bridged and (margin > 0 or link.meeting.strongest > limits.strongest):
-            best = link.meeting.ranked(self._ranking)[:BRIDGES_LISTED].tolist()
-            return replace(bridged, bridges=tuple(self._reader.vocabulary.ids[at] for at in best)), max(
+            return replace(bridged, bridges=self._distinct(link.meeting.ranked(self._ranking))), max(
                 margin, 0
             )
         if limits.chain is not None and link.chain_strength > limits.chain:
             return replace(bridged, chains=tuple(link.chains)), 0.0
         return replace(bridged, status=Reason.NO_LINK), min(margin, 0)
+
+    def _distinct(self, ranked: Indices) -> tuple[str, ...]:
+        """The best bridges, less those that only repeat a better one more broadly or more narrowly."""
+        chosen: list[str] = []
+        repeats: set[int] = set()
+        for index in ranked.tolist():
+            if index not in repeats and len(chosen) < BRIDGES_LISTED:
+                chosen.append(self._reader.vocabulary.ids[index])
+                repeats.update(self._reader.hierarchy.lineage(chosen[-1]).tolist())
+        return tuple(chosen)
 
 
 def _score(margin: float, *directs: Direct | None) -> float:

@@ -28,6 +28,7 @@ def panel_concepts() -> tuple[str, ...]:
 def read_panel(reader: Reader) -> list[Study]:
     """The panel's well-studied conditions, or none if they are too few."""
     known = [concept for concept in panel_concepts() if concept in reader.vocabulary]
+    reader.ask_ahead(known)
     studied = [concept for concept in known if reader.count(concept) >= WELL_STUDIED]
     return [reader.study(concept) for concept in studied] if len(studied) >= SMALLEST_PANEL else []
 

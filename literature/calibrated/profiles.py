@@ -1,5 +1,6 @@
 """A concept's profile: the concepts that its citations mention more often than citations in general."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -7,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from literature.calibrated.enrichment import g2
-from literature.calibrated.explanatory import explanatory
+from literature.explanatory import explanatory
 from literature.hierarchy import hierarchy_of
 from literature.mentions import Indices, Mentions, take_rows
-from literature.sources import Source
+from literature.sources import Source, pair_query
 from ontology.vocabulary import Vocabulary
 
 Floats = NDArray[np.float64]
@@ -101,6 +102,13 @@ class Reader:
         frequencies = self.source.frequencies()
         least = frequencies[frequencies > 0].min(initial=max(self.size, 1))
         return np.asarray(np.maximum(frequencies, least / 2) / max(self.size, 1))
+
+    def ask_ahead(self, concepts: Iterable[str], pairs: Iterable[tuple[str, str]] = ()) -> None:
+        """Lets a metered source, which keeps its answers, send these requests side by side."""
+        if self.source.metered:
+            self.source.counts(sorted(set(concepts)))
+            cited = {pair_query(a, c) for a, c in pairs if a != c and self.count(a) and self.count(c)}
+            self.source.joints(sorted(cited))
 
     def apart(self, a: Study, c: Study) -> tuple[Profile, Profile]:
         """Both profiles, without the citations that hold both ends and without either end's lineage."""

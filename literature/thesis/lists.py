@@ -75,7 +75,9 @@ class Lister:
         if reading.concepts is not None:
             abstracts = abstracts.take(self._rows_without(reading.concepts, hidden))
         concepts = tuple(concept for group in side for concept in group)
-        own = self._dictionary.terms_of(map(self._vocabulary.name, concepts))
+        own = self._dictionary.terms(
+            " ".join(term for each in concepts for term in self._vocabulary.terms(each))
+        )
         tally = abstracts.tally(len(self._dictionary.words))
         present = np.flatnonzero(tally)
         frequencies: dict[int, int] = {}

@@ -8,14 +8,15 @@ from numpy.typing import NDArray
 
 from ontology.vocabulary import Vocabulary
 
-# Anatomy, parasites and microbes, conditions, substances, behaviour, treatments, and biology.
-# That leaves out laboratory animals, tests, study types, disciplines, groups of people, health services and places.
+# Anatomy, parasites and microbes, conditions, substances, behaviour, treatments and biology. That leaves out
+# laboratory animals, tests, study types, disciplines, groups of people, health services and places.
 _BRANCHES = (
     *("A", "B01.043", "B01.046", "B01.050.500.500", "B01.268", "B01.300", "B03", "B04", "C", "D"),
     *("F01.145", "F01.470", "F01.700", "F02.830", "F03", "E02", "E03", "E04", "G"),
 )
 # Branches inside those that describe a study or a course of illness, not a mechanism.
 _EMPTY_BRANCHES = (
+    "A01",  # regions of the body
     "A11.251",  # cultured cells
     "C22.232",  # animal models
     "C23.550.260",  # death
@@ -25,6 +26,7 @@ _EMPTY_BRANCHES = (
     "E02.319.283",  # dosing schedules
     "E02.760",  # patient care
     "E02.785",  # placebos
+    "E04.074",  # biopsy
     "G01",  # physics, and time
     "G02",  # chemistry
     "G07.690",  # dose and response
@@ -36,6 +38,7 @@ _EMPTY_HEADINGS = (
     *("Pregnancy", "Disease", "Syndrome", "Signs and Symptoms", "Drug Therapy", "Combined Modality Therapy"),
     *("Drug Therapy, Combination", "Physical Examination", "Blood", "Serum", "Plasma", "Growth", "Sex"),
     *("Phenotype", "Asymptomatic Diseases", "Conservative Treatment", "Off-Label Use", "Retreatment"),
+    *("Bodily Secretions", "Urine", "Patient Satisfaction", "Pharmacokinetics", "Biosimilar Pharmaceuticals"),
 )
 # A heading with more narrower ones than this names a field: Anemia has 50, and Heart Diseases over 200.
 _MOST_NARROWER = 60
@@ -56,3 +59,8 @@ def explanatory(vocabulary: Vocabulary) -> NDArray[np.bool_]:
             for concept, numbers in zip(vocabulary.ids, trees, strict=True)
         ]
     )
+
+
+@lru_cache(maxsize=2)
+def anatomical(vocabulary: Vocabulary) -> NDArray[np.bool_]:
+    return np.array([vocabulary.in_branch(concept, "A") for concept in vocabulary.ids])
