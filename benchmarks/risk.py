@@ -11,7 +11,7 @@ from lifelines import CoxPHFitter
 from benchmarks.harness import MIR, data_folder, duration, met, print_table, run_process, timed
 from miner.extracts import read_extract
 from miner.risk import Assessment, RiskOptions, Study, Summary, assess_risk, study_of
-from miner.risk.cox import demographics, fit_cox
+from miner.risk.expectation import fit_age_and_sex
 from miner.synthetic import DIABETES, PLANTED_RISKS, generate_cohort
 from tests.risk.studies import part_of, random_study, shuffled, with_short_follow_up
 
@@ -26,7 +26,7 @@ def held_out(study: Study, options: RiskOptions) -> dict[Summary, float]:
     for seed in range(SPLITS):
         half = np.random.default_rng(seed).permutation(len(study)) % 2 == 0
         chosen, rest = assess_risk(part_of(study, half), options), part_of(study, ~half)
-        expected = fit_cox(rest.days, rest.event, demographics(rest.age, rest.sex)).expected
+        expected = fit_age_and_sex(rest).expected
         baskets = list(map(set, rest.transactions.to_baskets()))
         for summary in Summary:
             covers = [np.array([items <= held for held in baskets]) for items in itemsets(chosen, summary)]
@@ -45,7 +45,7 @@ def against_lifelines(study: Study) -> tuple[float, float]:
     table = pd.DataFrame({"age": study.age, "sex": study.sex, "days": study.days, "event": study.event})
     fitter = CoxPHFitter()
     theirs = timed(lambda: fitter.fit(table, "days", "event").compute_residuals(table, "martingale"))
-    ours = timed(lambda: fit_cox(study.days, study.event, demographics(study.age, study.sex)))
+    ours = timed(lambda: fit_age_and_sex(study))
     gap = np.abs(ours.result.residuals - theirs.result["martingale"].sort_index().to_numpy()).max()
     return float(gap), theirs.seconds / ours.seconds
 

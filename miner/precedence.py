@@ -48,7 +48,13 @@ def recorded_first(cohort: Cohort, rules: pl.DataFrame) -> pl.DataFrame:
         tallies[rows] = _tally(gaps, has_both)
 
     ahead, behind, together = tallies[:, :3].astype(np.int64).T
-    p_value = np.minimum(1, 2 * special.bdtr(np.minimum(ahead, behind), ahead + behind, 0.5))
+    # Even among items in no order, the longer side tends to be complete last. A lead must exceed that too.
+    left, right = (rules[side].list.len().to_numpy() for side in ("antecedent", "consequent"))
+    tails = [
+        special.bdtrc(leads - 1, ahead + behind, np.maximum(0.5, other / (left + right)))
+        for leads, other in ((ahead, right), (behind, left))
+    ]
+    p_value = np.minimum(1, 2 * np.minimum(*tails))
     enough = ahead + behind >= MIN_PATIENTS
     leader = np.where(ahead > behind, "antecedent", "consequent")
     first = np.where(enough & (p_value <= ALPHA / len(rules)), leader, "neither")
@@ -58,8 +64,10 @@ def recorded_first(cohort: Cohort, rules: pl.DataFrame) -> pl.DataFrame:
 
 
 def _has_order(cohort: Cohort) -> bool:
-    dated = cohort.visits.select("patient", "day").drop_nulls()
-    return dated.n_unique() > dated["patient"].n_unique() if len(dated) else False
+    patient, day = cohort.visits.select("patient", "day").drop_nulls().to_numpy().T
+    some_day = np.zeros(len(cohort.patients), day.dtype)
+    some_day[patient] = day
+    return bool((some_day[patient] != day).any())
 
 
 def _padded(cohort: Cohort, sides: pl.Series) -> Sides:

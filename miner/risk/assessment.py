@@ -8,6 +8,7 @@ import polars as pl
 
 from miner.risk.baseline import Study
 from miner.risk.comparison import Scores, compare
+from miner.risk.cox import Floats
 from miner.risk.incidence import Point, cumulative_incidence, grid_of
 from miner.risk.itemset_tables import PAD
 from miner.risk.options import RiskOptions, Summary
@@ -36,13 +37,19 @@ class Assessment:
     def comparison(self) -> list[Scores]:
         return compare(self.found, {summary: self._picked(summary) for summary in Summary})
 
-    def curves(self, keys: list[str]) -> tuple[list[Point], list[Point]]:
+    def curves(self, keys: list[str], *, guarded: bool = True) -> tuple[list[Point], list[Point]]:
         """Cumulative incidence among the patients who have all these items, and among everyone else."""
         population, days, event = self.found.population, self.study.days, self.study.event
-        covered = population.covered(np.array([[self._numbers[key] for key in keys]], np.int32))[0]
-        grid = grid_of(days)
-        inside, outside = (cumulative_incidence(days[who], event[who], grid) for who in (covered, ~covered))
+        covered = population.covered(np.array([[self._numbers[key] for key in keys]], np.int32))
+        inside, outside = (
+            cumulative_incidence(days[who], event[who], self._grid, guarded=guarded)
+            for who in (covered, ~covered)
+        )
         return inside, outside
+
+    @cached_property
+    def _grid(self) -> Floats:
+        return grid_of(self.study.days)
 
     @cached_property
     def _numbers(self) -> dict[str, int]:

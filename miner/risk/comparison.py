@@ -35,7 +35,7 @@ def compare(found: RuleSet, summaries: dict[Summary, Groups]) -> list[Scores]:
     all_risk = _attributed_risk(found, found.rules)
     scores = []
     for summary, picked in summaries.items():
-        covered = found.population.covered(picked.sets).any(axis=0)
+        covered = found.population.covered(picked.sets)
         scores.append(
             Scores(
                 summary=summary,

@@ -21,15 +21,7 @@ class CoxFit:
     coefficients: Floats
     expected: Floats
     residuals: Floats
-
-
-def demographics(age: Floats, sex: NDArray[np.int64]) -> Floats:
-    """Age, and a column for each sex but one. An unknown age takes the mean and a column of its own."""
-    unknown = np.isnan(age)
-    filled = np.where(unknown, 0 if unknown.all() else age[~unknown].mean(), age)
-    columns = np.column_stack([filled, unknown, *(sex == value for value in np.unique(sex)[1:])])
-    varying: Floats = columns[:, np.ptp(columns, axis=0) > 0]
-    return varying
+    log_likelihood: float
 
 
 def fit_cox(days: Floats, event: NDArray[np.bool_], covariates: Floats) -> CoxFit:
@@ -43,11 +35,12 @@ def fit_cox(days: Floats, event: NDArray[np.bool_], covariates: Floats) -> CoxFi
         while not (trial := likelihood.at(beta + step))[0] >= value - abs(value) * TOLERANCE:
             step /= 2
         beta += step
-        if step @ gradient < TOLERANCE:
-            break
+        gained = step @ gradient
         value, gradient, information = trial
+        if gained < TOLERANCE:
+            break
     expected = likelihood.expected(beta)
-    return CoxFit(beta / scale, expected, event - expected)
+    return CoxFit(beta / scale, expected, event - expected, value)
 
 
 class _PartialLikelihood:

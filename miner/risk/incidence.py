@@ -1,4 +1,4 @@
-"""Cumulative incidence (one less the estimate of Kaplan and Meier 1958), too coarse to show a person."""
+"""Cumulative incidence (one less the estimate of Kaplan and Meier 1958), on a grid of days."""
 
 from typing import NamedTuple
 
@@ -27,12 +27,16 @@ def grid_of(days: Floats) -> Floats:
     return grid
 
 
-def cumulative_incidence(days: Floats, event: NDArray[np.bool_], grid: Floats) -> list[Point]:
-    """The curve from day 0, at those days of `grid` that keep every count out of the range 1 to 10.
+def cumulative_incidence(
+    days: Floats, event: NDArray[np.bool_], grid: Floats, *, guarded: bool
+) -> list[Point]:
+    """The curve from day 0, at each day of `grid` until nobody is left.
 
-    From one point to the next there are MIN_PATIENTS events or more, and as many patients are still at risk
-    at each. With too few for any point, the curve is empty.
+    A `guarded` curve gives no count from 1 to 10 away. From one of its points to the next there are
+    MIN_PATIENTS events or more, and as many patients are still at risk at each. With too few, it is empty.
     """
+    if not len(days):
+        return []
     ends = np.sort(days)
     times, events = np.unique(days[event], return_counts=True)
     survival = np.append(1, np.cumprod(1 - events / (len(ends) - np.searchsorted(ends, times))))
@@ -44,7 +48,10 @@ def cumulative_incidence(days: Floats, event: NDArray[np.bool_], grid: Floats) -
     for day, count, at_risk, free in zip(grid, so_far, remaining, survival[passed], strict=True):
         # The total is published beside the curve, so the events after a point must not be few either.
         after = events.sum() - count
-        if min(count - shown, at_risk) >= MIN_PATIENTS and not 0 < after < MIN_PATIENTS:
+        safe = min(count - shown, at_risk) >= MIN_PATIENTS and not 0 < after < MIN_PATIENTS
+        if safe or not guarded:
             points.append(Point(int(day), round(1 - float(free), DIGITS)))
             shown = count
-    return points if shown else []
+        if not at_risk:
+            break
+    return points if len(points) > 1 else []

@@ -33,7 +33,9 @@ def rows_of_length(offsets: Indexes, items: NDArray[np.int32], length: int) -> S
 
 def spans(starts: Indexes, counts: Indexes) -> Indexes:
     """`counts[i]` consecutive numbers from each `starts[i]`, end to end."""
-    return np.arange(counts.sum()) + np.repeat(starts - (np.cumsum(counts) - counts), counts)
+    numbers: Indexes = np.repeat(starts - (np.cumsum(counts) - counts), counts)
+    numbers += np.arange(len(numbers))
+    return numbers
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from miner.errors import SearchTooLargeError
 from miner.kernels import in_threads, thread_count
 from miner.risk.baseline import Study
-from miner.risk.cox import Floats, demographics, fit_cox
+from miner.risk.cox import Floats
+from miner.risk.expectation import fit_age_and_sex
 from miner.risk.itemset_tables import Indexes, Sets
 from miner.risk.kernels import FIGURES, Bits, Patients, tally_sets
 from miner.transactions import Transactions
@@ -70,8 +71,9 @@ class Population:
             raise SearchTooLargeError(f"{len(kept):,} items are common enough. Raise --min-patients.")
         numbers = np.full(len(counts), -1)
         numbers[kept] = np.arange(len(kept))
-        rows, items = study.transactions.pairs()
-        rows, items = rows[numbers[items] >= 0], numbers[items][numbers[items] >= 0]
+        rows, held = study.transactions.pairs()
+        items = numbers[held]
+        rows, items = rows[items >= 0], items[items >= 0]
         of_case, case_number = study.event[rows], np.cumsum(study.event) - 1
         names = [study.transactions.names[item] for item in kept]
         return cls(
@@ -79,14 +81,14 @@ class Population:
             items=tuple(study.items[item] for item in kept),
             min_patients=min_patients,
             event=study.event,
-            expected=fit_cox(study.days, study.event, demographics(study.age, study.sex)).expected,
+            expected=fit_age_and_sex(study).expected,
             bits=_vectors(rows, items, len(study), len(kept)),
             case_bits=_vectors(case_number[rows[of_case]], items[of_case], study.cases, len(kept)),
         )
 
     def groups(self, sets: Sets) -> Groups:
         """Counts unpadded sets of one length. It is quickest when neighbours share all but the last item."""
-        sets = np.require(sets, np.int32, "CW")
+        sets = np.require(sets, np.int32, ["C", "W"])
         tallies = np.empty((len(sets), FIGURES))
         rows = self.transactions
         patients = Patients(self.bits, rows.offsets, rows.items, self.event.astype(np.float64), self.expected)
@@ -100,9 +102,9 @@ class Population:
         return Groups(sets, tallies[:, 0].astype(np.int64), tallies[:, 1].astype(np.int64), tallies[:, 2])
 
     def covered(self, sets: Sets) -> NDArray[np.bool_]:
-        """Sets by patients: who has every item."""
-        packed = covers(self.bits, sets).view(np.uint8)
-        return np.unpackbits(packed, axis=1, count=len(self.event), bitorder="little").view(np.bool_)
+        """For each patient, whether they have every item of any of the sets."""
+        packed = np.bitwise_or.reduce(covers(self.bits, sets)).view(np.uint8)
+        return np.unpackbits(packed, count=len(self.event), bitorder="little").view(np.bool_)
 
 
 def covers(bits: Bits, sets: Sets) -> Bits:

@@ -118,15 +118,19 @@ class UnsharedRisk:
 
 
 class CaseCover:
-    """BUS: the cases that no earlier pick covers, each counted once and once more for every item."""
+    """BUS: the cases that no earlier pick covers, each counted once and once more for every item.
+
+    A case counts for the share of the candidate's cases that is in excess. Counted in full, the commonest
+    item would always come first, however slight its risk.
+    """
 
     def __init__(self, found: RuleSet, candidates: Groups) -> None:
         self.candidates, self.bits = candidates, found.population.case_bits
         self.uncovered = self.bits[-1].copy()
+        self.worth = (1 - 1 / candidates.ratio) * (1 + lengths_of(candidates.sets))
 
     def gains(self, rows: Indexes) -> Floats:
-        sets = self.candidates.sets[rows]
-        return sizes(covers(self.bits, sets) & self.uncovered) * (1.0 + lengths_of(sets))
+        return sizes(covers(self.bits, self.candidates.sets[rows]) & self.uncovered) * self.worth[rows]
 
     def pick(self, row: int) -> None:
         self.uncovered &= ~covers(self.bits, self.candidates.sets[[row]])[0]

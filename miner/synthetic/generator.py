@@ -84,12 +84,13 @@ def generate_cohort(visits: int, *, seed: int = 0, items: int = DEFAULT_ITEMS) -
     codes = codes[:items]
     rng = np.random.default_rng(seed)
 
-    baskets, visit_frames, patient_frames = [], [], []
+    baskets, visit_frames, patient_frames, patients = [], [], [], 0
     for start in range(0, visits, BLOCK):
         block = _draw_block(rng, min(BLOCK, visits - start))
         baskets.append(_draw_baskets(rng, block, codes))
-        visit_frames.append(_visit_frame(block, first_patient=sum(map(len, patient_frames))))
+        visit_frames.append(_visit_frame(block, first_patient=patients))
         patient_frames.append(_patient_frame(block))
+        patients += len(block.sex)
 
     transactions = _joined(baskets, codes)
     return Cohort(

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from miner.extracts.scope import Selection
 from miner.risk.options import RiskOptions, Summary
 from mir_web.commands._judging import judging_options
 from mir_web.commands._output import out_option, say, write_records
 from mir_web.commands._reading import ExtractRequest, reading_options
 
 if TYPE_CHECKING:
+    from miner.cohort import Cohort
     from miner.risk import Assessment
 
 DEFAULTS = RiskOptions(outcome=("any",))
@@ -62,10 +65,7 @@ def command(extract: ExtractRequest, every_rule: bool, compare: bool, out: Path 
 
     Nothing is stored. Where a literature source is set up, each rule also gets a verdict.
     """
-    from dataclasses import asdict, replace
-
     from literature.options import JudgingOptions
-    from miner.extracts import Selection
     from miner.risk import assess_risk, study_of
     from mir_web.evidence.sources import choose_source, usable_source_names
 
@@ -75,7 +75,7 @@ def command(extract: ExtractRequest, every_rule: bool, compare: bool, out: Path 
     judged = flags["source"] or usable_source_names() != ["sample"]
     source = choose_source(flags["source"]) if judged else None
 
-    cohort = replace(extract, selection=Selection(level=extract.selection.level)).cohort()
+    cohort = _whole_cohort(extract, options)
     assessment = assess_risk(study_of(cohort, options, extract.selection), options)
     _describe(assessment)
     if compare:
@@ -89,6 +89,17 @@ def command(extract: ExtractRequest, every_rule: bool, compare: bool, out: Path 
     elif len(rules):
         say("For verdicts, set NCBI_EMAIL or add citations with `mir load_literature`.")
     write_records(rules, out, shown=[name for name in SHOWN if name in rules.columns])
+
+
+def _whole_cohort(extract: ExtractRequest, options: RiskOptions) -> Cohort:
+    """Every visit, at the level asked for. In an undated table, the outcome's column is the event column."""
+    extract = replace(extract, selection=Selection(level=extract.selection.level))
+    reading = extract.read()
+    outcome, *others = options.outcome
+    columns = map(str.casefold, reading.mapping.flags or ())
+    if not others and outcome.casefold() in columns and not reading.cohort.visits["day"].count():
+        reading = replace(extract, mapping=replace(extract.mapping, event=outcome)).read()
+    return extract.select(reading.cohort)
 
 
 def _describe(assessment: Assessment) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from textwrap import shorten
 from typing import TYPE_CHECKING, Any
 
 from miner.risk.options import RiskOptions
@@ -14,12 +15,15 @@ from mir_web.risks.steps import assess
 if TYPE_CHECKING:
     from django.contrib.auth.models import User
 
+NAME_LENGTH = 80
+
 
 def start_risk_analysis(
     *, cohort: Cohort, author: User | None, options: Mapping[str, Any], name: str = "", blinded: bool = False
 ) -> Analysis:
     """`options` has the flags of `mir risk`, with underscores. What is absent or null takes its default."""
     mining = RiskOptions.from_dict(options).to_dict()
+    name = name or shorten(f"Risk of {' or '.join(mining['outcome'])}", NAME_LENGTH)
     analysis = Analysis(
         kind=Analysis.Kinds.RISK, cohort=cohort, author=author, name=name, blinded=blinded, mining=mining
     )

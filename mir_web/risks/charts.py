@@ -26,12 +26,13 @@ def forest(rules: Sequence[Rule]) -> dict[str, Any]:
     ]
     finite = [value for interval in intervals for value in interval if value < math.inf]
     x = LogScale(min([1, *finite]) / 1.15, max([2, *finite]) * 1.15, 0, 100)
+    ticks = range(1, int(x.high) + 1) if x.high < MOST_TICKS else x.ticks(MOST_TICKS)
     return {
         "rows": [
             {"rule": rule, "interval": interval, "places": list(map(x, interval))}
             for rule, interval in zip(rules, intervals, strict=True)
         ],
-        "ticks": [(x(value), f"{value:g}") for value in x.ticks(MOST_TICKS)],
+        "ticks": [(x(value), f"{value:g}") for value in ticks],
     }
 
 

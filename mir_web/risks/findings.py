@@ -34,6 +34,7 @@ class Findings(TypedDict):
     summaries: Mapping[Summary, list[str]]
     comparison: list[dict[str, Any]]
     curves: Mapping[str, tuple[Curve, Curve]]
+    guarded_curves: Mapping[str, tuple[Curve, Curve]]
 
 
 class Curves(NamedTuple):
@@ -78,10 +79,11 @@ class RiskReport:
         return [self._guarded(row) if self.viewer.guarded else row for row in self._found["comparison"]]
 
     def curves(self, rule: Rule) -> Curves:
-        """Stored curves never step by a small count. A rule whose figures are withheld has none."""
-        if self.viewer.guarded and rule.small_cell:
-            return Curves([], [])
-        return Curves(*self._found["curves"][rule_key(rule.antecedent)])
+        """A reviewer's curves never step by a small count, and a rule whose figures are withheld has none."""
+        key = rule_key(rule.antecedent)
+        if not self.viewer.guarded:
+            return Curves(*self._found["curves"][key])
+        return Curves([], []) if rule.small_cell else Curves(*self._found["guarded_curves"][key])
 
     @cached_property
     def _rules(self) -> dict[str, Rule]:

@@ -87,7 +87,7 @@ class PointSerializer(serializers.Serializer[dict[str, Any]]):
 
 
 class CurvesSerializer(serializers.Serializer[dict[str, Any]]):
-    """Cumulative incidence. A curve is empty when it has too few events to show."""
+    """Cumulative incidence. A reviewer gets fewer points, and none where the events are too few."""
 
     covered = PointSerializer(many=True)
     others = PointSerializer(many=True)

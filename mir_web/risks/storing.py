@@ -23,6 +23,7 @@ def store_assessment(work: Work[Analysis], assessment: Assessment) -> None:
         .group_by("items", maintain_order=True)
         .agg(pl.exclude("summaries").first(), pl.col("summaries").str.join(" "))
     )
+    keyed = {rule_key(items): items for items in picked["items"].to_list()}
     findings = Findings(
         outcome=study.outcome.name,
         cases=study.cases,
@@ -32,7 +33,8 @@ def store_assessment(work: Work[Analysis], assessment: Assessment) -> None:
         significant=len(assessment.found.rules),
         summaries={name: list(map(rule_key, frame["items"].to_list())) for name, frame in summaries.items()},
         comparison=list(map(asdict, assessment.comparison())),
-        curves={rule_key(items): assessment.curves(items) for items in picked["items"].to_list()},
+        curves={key: assessment.curves(items, guarded=False) for key, items in keyed.items()},
+        guarded_curves={key: assessment.curves(items) for key, items in keyed.items()},
     )
     links = work.job.cohort.items.values_list("system", "key", "concepts")
     store_rules(

@@ -21,7 +21,7 @@ from ontology.errors import MirError
 SUGGESTED_OUTCOMES = 1000
 
 ABOUT = {
-    Summary.BUS: "Each rule covers the most cases that the rules above it leave out.",
+    Summary.BUS: "Each rule covers the most excess cases that the rules above it leave out.",
     Summary.TOPK: "Each rule has the highest risk that the rules above it do not account for.",
     Summary.RPGLOBAL: "Each rule stands for the shorter rules that cover nearly the same patients.",
     Summary.APRX: "Each rule stands for all the rules that can be made of its items.",

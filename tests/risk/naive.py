@@ -7,7 +7,8 @@ from math import comb
 import numpy as np
 from scipy import stats
 
-from miner.risk.cox import demographics, fit_cox
+from miner.risk.cox import fit_cox
+from miner.risk.expectation import demographics
 
 
 def subsets(itemset, longest):
@@ -78,7 +79,11 @@ class Naive:
             return self.risk(itemset) - max(shared, default=0)
         if summary == "bus":
             new = self.cover(itemset).difference(*map(self.cover, picks))
-            return sum(self.event[patient] for patient in new) * (1 + len(itemset))
+            return (
+                sum(self.event[patient] for patient in new)
+                * (1 + len(itemset))
+                * (1 - 1 / self.ratio(itemset))
+            )
         new = self.stands_for(summary, itemset).difference(
             *(self.stands_for(summary, each) for each in picks)
         )

@@ -44,16 +44,17 @@ def test_the_summaries_can_be_compared(extract):
     assert [row["summary"] for row in scores] == ["bus", "topk", "rpglobal", "aprx"]
 
 
-def test_a_table_with_time_and_event_gives_the_rules_of_its_study(tmp_path):
+@pytest.mark.parametrize(("time", "event"), [("time", "event"), ("futime", "Diabetes")])
+def test_a_table_with_time_and_event_gives_the_rules_of_its_study(tmp_path, time, event):
     study = random_study(0, items=4)
     names = study.transactions.names
-    lines = [",".join(("id", "age", "sex", "time", "event", *names))]
+    lines = [",".join(("id", "age", "sex", time, event, *names))]
     for row, basket in enumerate(study.transactions.to_baskets()):
         figures = (row, study.age[row], "FM"[study.sex[row]], int(study.days[row]), int(study.event[row]))
         lines.append(",".join(map(str, (*figures, *(int(name in basket) for name in names)))))
     (tmp_path / "patients.csv").write_text("\n".join(lines))
 
-    rules, _ = run(tmp_path / "patients.csv", "--outcome", "event", "--all")
+    rules, _ = run(tmp_path / "patients.csv", "--outcome", event.lower(), "--all")
 
     expected = assess_risk(study, RiskOptions(outcome="event")).rules()
     assert [rule["items"] for rule in rules] == expected["items"].to_list() != []

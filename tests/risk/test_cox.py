@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 from lifelines import CoxPHFitter, KaplanMeierFitter
 
-from miner.risk.cox import demographics, fit_cox
+from miner.risk.cox import fit_cox
+from miner.risk.expectation import demographics
 from miner.risk.incidence import cumulative_incidence, grid_of
 from tests.risk.studies import random_study
 
@@ -53,7 +54,7 @@ def test_a_single_case_is_fitted():
 @pytest.mark.parametrize("patients", [150, 400, 3000])
 def test_a_curve_is_kaplan_and_meiers_and_no_step_of_it_is_a_small_count(patients):
     study = random_study(3, patients=patients)
-    curve = cumulative_incidence(study.days, study.event, grid_of(study.days))
+    curve = cumulative_incidence(study.days, study.event, grid_of(study.days), guarded=True)
 
     days = [point.day for point in curve]
     twin = KaplanMeierFitter().fit(study.days, study.event).cumulative_density_at_times(days)
@@ -65,6 +66,7 @@ def test_a_curve_is_kaplan_and_meiers_and_no_step_of_it_is_a_small_count(patient
     assert (study.days > days[-1]).sum() >= 11
 
 
-def test_ten_events_give_no_curve():
+def test_ten_events_give_no_guarded_curve():
     days = np.arange(1.0, 501)
-    assert cumulative_incidence(days, days <= 10, grid_of(days)) == []
+    assert cumulative_incidence(days, days <= 10, grid_of(days), guarded=True) == []
+    assert cumulative_incidence(days, days <= 10, grid_of(days), guarded=False)[-1] == (480, 0.02)

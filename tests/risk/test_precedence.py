@@ -40,8 +40,18 @@ def test_counts_and_medians_equal_a_count_by_hand(seed, monkeypatch):
         assert (row["antecedent_first"], row["consequent_first"]) == (ahead, behind)
         assert row["same_day"] == (gaps == 0).sum()
         assert row["median_gap_days"] == (np.median(gaps[abs(gaps) > 0]) if ahead + behind > 10 else None)
-        if ahead + behind:
+        if ahead + behind and len(antecedent) == len(consequent):
             assert row["order_p_value"] == pytest.approx(stats.binomtest(ahead, ahead + behind).pvalue)
+
+
+def test_a_longer_side_is_not_called_late_for_its_length():
+    rng = np.random.default_rng(0)
+    patients = [dict(enumerate(rng.permutation(list("abc")))) for _ in range(600)]
+    found = recorded_first(cohort_of(*patients), rules(("a b", "c"), ("c", "a b")))
+    assert found["first"].to_list() == ["neither", "neither"]
+    assert (
+        recorded_first(cohort_of(*[{0: "c", 1: "a b"}] * 30), rules(("a b", "c")))["first"][0] == "consequent"
+    )
 
 
 def test_a_planted_order_is_found_whichever_way_the_arrow_points():

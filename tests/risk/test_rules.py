@@ -7,6 +7,7 @@ from scipy import stats
 from miner.risk import RiskOptions, Summary, assess_risk, study_of
 from miner.risk.rules import relative_risks
 from miner.synthetic import DIABETES, PLANTED_RISKS, generate_cohort
+from miner.transactions import Transactions
 from tests.risk.naive import Naive
 from tests.risk.studies import random_study, shuffled, with_short_follow_up
 
@@ -95,6 +96,20 @@ def test_shorter_follow_up_is_no_risk():
     study, rng = random_study(6, risky=0), np.random.default_rng(0)
     runs = (assess_risk(with_short_follow_up(study, rng), OPTIONS).rules() for _ in range(20))
     assert sum(rules.is_empty() for rules in runs) >= 19
+
+
+def test_an_item_of_middle_age_is_no_risk_where_the_outcome_peaks_then():
+    study, rng = random_study(8, patients=6000, items=2, risky=0), np.random.default_rng(0)
+    onset = rng.exponential(1000 * np.exp(abs(study.age - 55) / 15))
+    middle_aged = np.flatnonzero((abs(study.age - 55) < 10) & (rng.random(len(study)) < 0.5))
+    study = replace(
+        study,
+        transactions=Transactions.from_pairs(middle_aged, 0 * middle_aged, len(study), ["i000", "i001"]),
+        days=np.minimum(onset, 500),
+        event=onset < 500,
+    )
+    assert Naive(study, OPTIONS).rules, "a straight line in age is fooled"
+    assert assess_risk(study, OPTIONS).rules().is_empty()
 
 
 @pytest.mark.parametrize("min_patients", [11, 10_000])

@@ -43,6 +43,13 @@ def test_a_started_analysis_gives_the_librarys_summaries_with_verdicts(api, rese
     assert curves["covered"][-1]["incidence"] > curves["others"][-1]["incidence"] > 0
 
 
+def test_a_reviewers_curve_has_fewer_of_the_same_points(api, owner, reviewer, analysis):
+    url = f"/api/v1/risks/{analysis.pk}/curves/{analysis.rules.order_by('count').last().pk}/"
+    whole, guarded = (api(user).get(url).json()["covered"] for user in (owner, reviewer))
+    assert 1 < len(guarded) < len(whole)
+    assert all(point in whole for point in guarded)
+
+
 def test_the_export_has_the_risks(api, owner, analysis):
     reply = api(owner).get(f"/api/v1/analyses/{analysis.pk}/export/csv/")
     rows = list(csv.DictReader(io.StringIO(reply.getvalue().decode("utf-8-sig"))))
