@@ -48,10 +48,19 @@ def ranked(rules: pl.DataFrame, items: Mapping[str, Item], *, total: int) -> pl.
 
     schema = {"small_cell": pl.Boolean, "tier": pl.Int16, "card": pl.Int64, "strength": pl.Float64}
     places = pl.DataFrame(list(map(place, rules.iter_rows(named=True))), schema=schema, orient="row")
+    # A rule and its reverse are equally strong, and the more confident reads better.
+    tie_break = pl.col("count") / pl.col("antecedent_count")
     return (
         rules.with_columns(places)
         .with_row_index("row")
-        .sort(pl.col("shorter").is_not_null(), "tier", -pl.col("strength"), "row", nulls_last=True)
+        .sort(
+            pl.col("shorter").is_not_null(),
+            "tier",
+            -pl.col("strength").round(6),
+            -tie_break,
+            "row",
+            nulls_last=True,
+        )
         .with_row_index("number")
     )
 
