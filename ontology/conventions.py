@@ -24,7 +24,7 @@ _BIRTH_RECORD = _codes(r"V3", r"Z38")
 _STATUS = _codes(r"V", r"Z")
 _EXTERNAL_CAUSE = _codes(r"E", r"[V-Y]")
 _INFECTIOUS_AGENT = _codes(r"041|079\.[0-8]", r"B9[5-7]")
-# The diseases that manifestation codes say to code first: infections, tumours, diabetes and systemic diseases.
+# What manifestation codes say to code first: infections, tumours, diabetes and systemic diseases.
 _UNDERLYING_DISEASE = _codes(
     r"[01]|2[0-3]|249|250|26|274|277|282|446|71[04]",
     r"[A-C]|D[0-4]|D57|D86|E0[89]|E1[013]|E[45]|E7[0-7]|E85|M0[56]|M3",

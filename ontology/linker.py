@@ -8,12 +8,14 @@ from ontology import codes, conventions
 from ontology.items import Item, Kind, System
 from ontology.labels import LabelReader
 from ontology.lexicon import Concepts
-from ontology.links import CONFIDENCE_FLOOR, NOTHING_TO_LINK, UNLINKED, How, Linking, linking
+from ontology.links import NOTHING_TO_LINK, UNLINKED, How, Linking, linking
 from ontology.vocabulary import Vocabulary, bundled_vocabulary
 
 __all__ = ["How", "Linker", "Linking", "linker_for"]
 
 _CERTAIN = (How.EXACT, How.WORDING)
+# A weaker link of a heading is too often wrong for the codes under it.
+_LEAST_INHERITED = 0.7
 _CATCH_ALL = re.compile(r"\bother\b|elsewhere", re.IGNORECASE)
 _ALTERNATIVES = re.compile(r"\b(?:and|or)\b")
 
@@ -68,8 +70,13 @@ class Linker:
             found = self._link_code(system, parent, title, Kind.CONDITION)
             # "Aortic aneurysm and dissection" does not say which of the two a code under it is.
             lists = found.how not in (*_CERTAIN, How.CROSS_REFERENCE) and _ALTERNATIVES.search(title)
-            if found.concepts and found.how is not How.APPROXIMATE and not lists:
-                return linking(found.concepts, How.PARENT_CODE, max(CONFIDENCE_FLOOR, 0.8 * found.confidence))
+            # A heading that starts with "Certain" gathers leftovers.
+            if (
+                found.confidence >= _LEAST_INHERITED
+                and found.concepts
+                and not (lists or title.startswith("Certain"))
+            ):
+                return linking(found.concepts, How.PARENT_CODE, 0.8 * found.confidence)
         return UNLINKED
 
     def _link_code(self, system: System, code: str, title: str, kind: Kind) -> Linking:

@@ -116,7 +116,12 @@ def _status_from_before(before: str) -> Status:
     status = Status.AFFIRMED
     for cue in _cues("cues_before").finditer(before):
         role = cue.lastgroup
-        if role == "patient" or (role == "turn" and status is not Status.FAMILY):
+        if role == "patient":
+            # "If the patient has" is still a supposition.
+            status = (
+                status if before[: cue.start()].lower().endswith(("if ", "whether ")) else Status.AFFIRMED
+            )
+        elif role == "turn" and status is not Status.FAMILY:
             status = Status.AFFIRMED
         elif role == "adjacent":
             status = Status.NEGATED if _is_adjacent(before[cue.end() :]) else status

@@ -41,7 +41,7 @@ class PartialMatcher:
         words = self._words(text)
         main = self._best(words, text, about=self._words(phrases.head(text)))
         if main and main.fits < 1:
-            return linking(main.term.concepts, How.APPROXIMATE, 0.85 * main.covers**0.5 * main.fits)
+            return linking(main.term.concepts, How.APPROXIMATE, 0.72 * main.covers**0.5 * main.fits)
         if main and not main.term.concepts:
             return linking((), How.WORDING, 1)
         found = [main] if main else []
@@ -96,7 +96,7 @@ class PartialMatcher:
         if numbers and all(number.startswith(_ANIMAL_DISEASES) for number in numbers):
             return False
         # To MeSH an abnormality is a birth defect. To everyone else it is any abnormal finding.
-        by_birth = "congenital" in text or "abnormal" not in text
+        by_birth = "congenital" in text or not ("abnormal" in text or "acquired" in text)
         return by_birth or not self._vocabulary.in_branch(concept, _CONGENITAL)
 
     def _diseases_of_organs(self, words: Words) -> list[Match]:

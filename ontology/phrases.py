@@ -8,7 +8,7 @@ from ontology import spelling, wording
 
 Words = frozenset[str]
 
-_FILLERS = frozenset("of the in to an on by at for and or with due from s as its".split())  # noqa: SIM905
+_FILLERS = frozenset("of the in to an on by at for and or with due from s as its affecting".split())  # noqa: SIM905
 
 # Endings that only change a word's part of speech: hypotension, hypotensive.
 _ENDING = re.compile(
@@ -31,6 +31,8 @@ _SEMANTIC_TAG = re.compile(
 _NOT_THE_PATIENTS = re.compile(
     r"""
     ^(?:no|not|denies|denied|negative\ for|without|r/o|rule\ out|free\ of|suspected|possible)\b
+    | ^(?:mother|father|parents?|sister|brother|sibling)s?\ (?:has|have|had|with|died)\b
+    | \b(?:not\ (?:present|found|seen)|denied|excluded|risk|prevention)$
     | \b(?:family\ history|fh|fhx|ruled\ out|screening|exposure\ to|contact\ with\ (?:and|or)|carrier
         |susceptibility\ to|need\ for\ prophylactic|vaccination\ (?:against|not)|for\ immunization
         |observation\ (?:for|and)|at\ risk|risk\ of|prophylaxis|prophylactic|fear\ of\ developing)\b
@@ -71,7 +73,7 @@ _WORD = re.compile(r"[a-z0-9]+")
 _ASIDE = re.compile(r"\s*[(\[][^()\[\]]*[)\]]")
 _CAUSES = r"with|in|due to|secondary to|caused by|complicating|complicated by|associated with|following|after"
 _HEAD = re.compile(rf" (?:{_CAUSES}) ")
-_JOINT = re.compile(rf" (?:{_CAUSES}|and) |[;/&+]")
+_JOINT = re.compile(rf" (?:{_CAUSES}|and) |[;/&+]|, ")
 
 
 def folded(text: str) -> str:

@@ -23,12 +23,12 @@ ASCII = "*NEWRECORD\nRECTYPE = D\nMH = {}\nENTRY = Other name|T047|NON\nMN = C01
 @pytest.fixture(autouse=True)
 def small_start(monkeypatch):
     """A four-heading release stands in for the bundled one, so that three records make a full release."""
+
+    def stored_or_small(folder):
+        return open_vocabulary(folder) if (folder / STORED_NAME).exists() else SMALL
+
     monkeypatch.setattr(loading, "bundled_vocabulary", lambda: SMALL)
-    monkeypatch.setattr(
-        loading,
-        "open_vocabulary",
-        lambda folder: open_vocabulary(folder) if (folder / STORED_NAME).exists() else SMALL,
-    )
+    monkeypatch.setattr(loading, "open_vocabulary", stored_or_small)
 
 
 @pytest.fixture

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -40,7 +42,7 @@ WORDS = st.sampled_from(["heart", "failure", "gout", "AIDS", "é", "\0", "'s", "
 @given(st.lists(st.lists(WORDS, max_size=8).map("".join), max_size=5), st.sampled_from([1, 60]))
 def test_a_batch_gives_what_each_text_gives_alone(tagger, mesh, texts, copies):
     offsets, indexes = tagger.tag_many(texts * copies)
-    found = [indexes[start:end].tolist() for start, end in zip(offsets[:-1], offsets[1:], strict=True)]
+    found = [indexes[start:end].tolist() for start, end in pairwise(offsets)]
     assert found == [sorted(map(mesh.index, tagger.concepts(text))) for text in texts] * copies
 
 
