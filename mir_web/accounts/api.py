@@ -1,6 +1,7 @@
 """Endpoints for an account's tokens and audit trail."""
 
 from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import mixins, serializers, viewsets
 
 from mir_web.accounts import audit
@@ -25,6 +26,7 @@ class AuditEventSerializer(serializers.ModelSerializer[AuditEvent]):
         fields = ["id", "time", "username", "action", "cohort", "cohort_name", "details"]
 
 
+@extend_schema_view(destroy=extend_schema(description="Revoke a token."))
 class Tokens(mixins.ListModelMixin, mixins.DestroyModelMixin, viewsets.GenericViewSet[Token]):
     """Your tokens. None is issued here, or a stolen token could outlive its own revocation."""
 

@@ -23,7 +23,7 @@ def _digest(secret: str) -> str:
 
 def issue_token(*, user: User, name: str = "") -> str:
     """Make a token and return its secret, which cannot be had again."""
-    secret = MARK + secrets.token_urlsafe(32)
+    secret = MARK + secrets.token_hex(32)
     token = Token.objects.create(user=user, name=name, prefix=secret[:10], digest=_digest(secret))
     audit.record(user=user, action="issue_token", token=token.prefix)
     return secret

@@ -24,6 +24,7 @@ LABELS = {
     "end": "End of follow-up",
     "kinds": "Further kinds",
 }
+SPELLED_OUT = {"dmy": "Day first", "mdy": "Month first", "ICD9CM": "ICD-9-CM", "ICD10CM": "ICD-10-CM"}
 AUTOMATIC = ("", "Let MIR decide")
 
 
@@ -33,7 +34,7 @@ def describe_mapping(cohort: Cohort) -> list[tuple[str, str]]:
     return [
         (LABELS.get(name) or pretty_name(name), _in_words(value))
         for name, value in values
-        if value and value not in (NO_COLUMN, [NO_COLUMN])
+        if value and value not in (NO_COLUMN, [NO_COLUMN]) and [value] != cohort.file_names
     ]
 
 
@@ -50,7 +51,16 @@ class MappingForm(forms.Form):
         self.asked = {question["field"]: question for question in cohort.questions}
         self.columns = self._columns()
         for option in fields(Mapping):
-            self.fields[option.name] = self._field(option)
+            # FHIR has no columns to choose from.
+            is_about_columns = option.metadata["shape"] in (Shape.COLUMN, Shape.COLUMNS)
+            if self.columns or not is_about_columns or option.name in self.initial | self.asked:
+                self.fields[option.name] = self._field(option)
+
+    def can_help(self) -> bool:
+        """No mapping mends files that could not even be opened."""
+        cohort = self.cohort
+        opened = cohort.stored or cohort.tables or cohort.questions or cohort.corrections
+        return bool(opened) and not cohort.active and not cohort.confirmed
 
     def _columns(self) -> Choices:
         """Columns of the main table go by their own name, and others by `table:column`."""
@@ -65,10 +75,12 @@ class MappingForm(forms.Form):
     def _field(self, option: Field[Any]) -> forms.Field:
         name, shape = option.name, option.metadata["shape"]
         if question := self.asked.get(name):
-            answers = [(choice, choice) for choice in question["choices"]]
+            answers = [(choice, SPELLED_OUT.get(choice, choice)) for choice in question["choices"]]
             return forms.ChoiceField(label=question["text"], choices=answers, widget=forms.RadioSelect)
         shared = {"label": LABELS.get(name), "help_text": option.metadata["help"], "required": False}
-        listed = [(str(choice), str(choice)) for choice in option.metadata["choices"]]
+        listed = [
+            (str(choice), SPELLED_OUT.get(choice, str(choice))) for choice in option.metadata["choices"]
+        ]
         if name == "table":
             shape, listed = Shape.CHOICE, [(table["name"],) * 2 for table in self.cohort.tables]
         match shape:
@@ -95,7 +107,7 @@ class MappingForm(forms.Form):
         return [self[name] for name in self.asked]
 
     def common(self) -> list[forms.BoundField]:
-        return [self[name] for name in COMMON]
+        return [self[name] for name in COMMON if name in self.fields]
 
     def rare(self) -> list[forms.BoundField]:
         """While there are questions, all else is folded away. The lists of boxes go last."""

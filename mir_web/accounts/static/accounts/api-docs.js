@@ -5,8 +5,8 @@ const domNode = document.getElementById("endpoints");
 window.SwaggerUIBundle({
   domNode,
   url: domNode.dataset.schema,
-  deepLinking: true,
   defaultModelsExpandDepth: -1,
+  syntaxHighlight: false,
   // Its default would send the schema's address to a validator on the internet.
   validatorUrl: null,
   requestInterceptor(request) {
