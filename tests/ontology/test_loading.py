@@ -17,7 +17,7 @@ from ontology.vocabulary import STORED_NAME, Vocabulary, open_vocabulary
 SMALL = Vocabulary.from_headings(
     [Heading(f"D00000{n}", f"Old {n}", (f"C0{n}",)) for n in (1, 2, 3, 4)], "small"
 )
-ASCII = "*NEWRECORD\nRECTYPE = D\nMH = {}\nENTRY = Other name|T047|NON\nMN = C01\nST = T184\nFX = Ache\nUI = {}\n\n"
+    """A four-heading release stands in for the bundled one, so that three records are a full one."""
 
 
 @pytest.fixture(autouse=True)
