@@ -17,7 +17,10 @@ from ontology.vocabulary import STORED_NAME, Vocabulary, open_vocabulary
 SMALL = Vocabulary.from_headings(
     [Heading(f"D00000{n}", f"Old {n}", (f"C0{n}",)) for n in (1, 2, 3, 4)], "small"
 )
-    """A four-heading release stands in for the bundled one, so that three records are a full one."""
+ASCII = (
+    "*NEWRECORD\nRECTYPE = D\nMH = {}\nENTRY = Other name|T047|NON\n"
+    "MN = C01\nST = T184\nFX = Ache\nUI = {}\n\n"
+)
 
 
 @pytest.fixture(autouse=True)
