@@ -7,6 +7,7 @@ from http import HTTPStatus
 from typing import Literal, TypeVar
 
 import requests
+from urllib3.exceptions import DecodeError, ProtocolError
 
 from literature.citations import Citation
 from literature.pubmed.access import Access
@@ -146,10 +147,10 @@ class Client:
         self._limiter.wait()
         try:
             reply = self._session.send(request, timeout=TIMEOUT_SECONDS, allow_redirects=False, **settings)
-        except (requests.ConnectionError, requests.Timeout):
+        except requests.RequestException as error:
+            if any(isinstance(cause, ProtocolError | DecodeError) for cause in error.args):
+                raise BadReplyError("its reply was cut short") from None
             raise _UnreachableError("the server cannot be reached") from None
-        except requests.RequestException:
-            raise BadReplyError("its reply was cut short") from None
         status = reply.status_code
         if status == HTTPStatus.OK:
             return reply.content

@@ -14,6 +14,7 @@ FILES_URL = "https://ftp.ncbi.nlm.nih.gov/pubmed/"
 # About 600 MB on disk at a time, and minutes of work to lose if the machine stops.
 FILES_PER_LOAD = 20
 
+_UNFINISHED = "mirror-unfinished"
 _FILE_NAME = re.compile(r"\bpubmed\d\dn\d{4}\.xml\.gz")
 _MD5 = re.compile(r"\b[0-9a-f]{32}\b")
 
@@ -22,6 +23,15 @@ _MD5 = re.compile(r"\b[0-9a-f]{32}\b")
 class BulkFile:
     name: str
     url: str
+
+    @property
+    def in_baseline(self) -> bool:
+        return self.url.endswith(f"/baseline/{self.name}")
+
+
+def is_unfinished(library: Path) -> bool:
+    """Whether a baseline is part loaded. Files come in PMID order, so the library then lacks recent papers."""
+    return (library / _UNFINISHED).exists()
 
 
 def pending_files(library: Path) -> list[BulkFile]:
@@ -44,20 +54,28 @@ def pending_files(library: Path) -> list[BulkFile]:
 
 
 def mirror(
-    files: Sequence[BulkFile],
+    pending: Sequence[BulkFile],
     library: Path,
     downloads: Path,
     vocabulary: Vocabulary,
     *,
+    limit: int | None = None,
     workers: int,
     progress: Progress,
 ) -> Iterator[tuple[int, LoadReport]]:
-    """Loads the files a group at a time, each group whole, and gives the files done after each."""
+    """Loads up to `limit` files a group at a time, each group whole, and gives the files done after each."""
+    files = pending[:limit]
+    baseline = sum(file.in_baseline for file in pending)
+    if baseline:
+        library.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (library / _UNFINISHED).touch()
     for start in range(0, len(files), FILES_PER_LOAD):
         paths = [_fetch(file, downloads, progress) for file in files[start : start + FILES_PER_LOAD]]
         report = load_literature(paths, library, vocabulary, workers=workers)
         for path in paths:
             path.unlink()
+        if start + len(paths) >= baseline:
+            (library / _UNFINISHED).unlink(missing_ok=True)
         yield start + len(paths), report
 
 

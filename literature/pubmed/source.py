@@ -74,7 +74,8 @@ class PubmedSource:
         return self._survey
 
     def frequencies(self) -> NDArray[np.float64]:
-        return self._survey.tally(len(self._vocabulary.ids)) * (self.size / max(len(self._survey), 1))
+        tally = self._survey.tally(len(self._vocabulary.ids)).astype(np.float64)
+        return tally * (self.size / max(len(self._survey), 1))
 
     def abstracts(self, query: Query, limit: int) -> list[Citation]:
         [hits] = self._query_hits([query], limit)

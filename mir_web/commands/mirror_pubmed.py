@@ -24,10 +24,11 @@ def command(files: int | None, workers: int | None) -> None:
     say(f"Files to load: {len(chosen):,} of {len(pending):,} new, from {chosen[0].name}.")
     with progress_bar("Downloading") as show:
         loads = mirror(
-            chosen,
+            pending,
             library_folder(),
             folder("downloads"),
             current_vocabulary(),
+            limit=files,
             workers=workers or os.cpu_count() or 1,
             progress=lambda name, done, total: show(done, total, name),
         )

@@ -28,7 +28,7 @@ class DatabaseCache:
         model = MODELS[shelf]
         fresh = model._default_manager.filter(fetched__gt=timezone.now() - model.refresh_age)
         wanted = list(keys)
-        found = {}
+        found: dict[str, bytes] = {}
         for start in range(0, len(wanted), KEYS_PER_QUERY):
             rows = fresh.filter(key__in=wanted[start : start + KEYS_PER_QUERY]).values_list("key", "value")
             found |= {key: bytes(value) for key, value in rows}

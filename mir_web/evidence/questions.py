@@ -31,7 +31,7 @@ class Question:
         """What is absent or empty takes its default. A source or year that cannot be used is refused."""
         given = {name: value for name, value in values.items() if value not in (None, "")}
         JudgingOptions.from_dict(given)
-        return cls(**given | {"source": choose_source(given.get("source"))})
+        return cls(source=choose_source(given.pop("source", None)), **given)
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

@@ -102,6 +102,9 @@ class ExplanationSerializer(PairSerializer):
 
 class PartnerSerializer(PairSerializer):
     rank = serializers.IntegerField()
+    count = serializers.IntegerField(
+        help_text="The citations that hold both: no more than chance would give."
+    )
     types = serializers.ListField(child=serializers.CharField())
 
 

@@ -30,8 +30,16 @@ def usable_source_names() -> list[str]:
     size = library_size(library_folder())
     names = ["pubmed"] if contact_email() else []
     if size:
-        names.insert(0 if size > LIBRARY_RIVALS_PUBMED else len(names), "library")
+        names.insert(0 if _rivals_pubmed(size) else len(names), "library")
     return [*names, "sample"]
+
+
+def _rivals_pubmed(size: int) -> bool:
+    if size <= LIBRARY_RIVALS_PUBMED:
+        return False
+    from literature.pubmed.mirror import is_unfinished
+
+    return not is_unfinished(library_folder())
 
 
 def default_source_name() -> str:

@@ -15,7 +15,7 @@ from tests.stand_in.terms import Term
 API_KEY = "0123456789abcdef0123456789abcdef4242"
 PROLOG = '<?xml version="1.0" encoding="UTF-8" ?>\n'
 REACHABLE = 9_999
-ANY_REPLY = ("429", "500", "cut", "prolog", "error")
+ANY_REPLY = ("429", "500", "hang up", "cut", "prolog", "error")
 FAULTS_OF = {"esearch": (*ANY_REPLY, "widened", "silently widened"), "efetch": (*ANY_REPLY, "partial")}
 FAULTS = tuple(dict.fromkeys((*FAULTS_OF["esearch"], *FAULTS_OF["efetch"])))
 
@@ -77,6 +77,9 @@ class StandIn(LoopbackServer):
             body = json.dumps({"error": message, "api-key": parameters.get("api_key", "127.0.0.1")})
             headers = {"Retry-After": self.retry_after} if self.retry_after else {}
             handler.reply(status, body.encode(), headers=headers)
+            return
+        if fault == "hang up":
+            handler.close_connection = True
             return
         body = (PROLOG + self._body(utility, parameters, fault)).encode()
         handler.reply(200, body, cut_at=len(body) // 2 if fault == "cut" else None)

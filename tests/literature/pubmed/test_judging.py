@@ -22,6 +22,8 @@ NAMES = (
     *("Hypertension", "Obesity", "Asthma", "Diabetes Mellitus", "Heart Failure", "Anemia", "Stroke"),
     *("Renal Insufficiency", "Pneumonia", "Arthritis", "Epilepsy", "Sepsis", "Atherosclerosis", "Hepatitis"),
 )
+# Enough to place real thresholds.
+PANEL = panel_concepts()[:70]
 CLAIMS = [Claim.between(*pair) for pair in combinations(map(VOCABULARY.find, NAMES), 2)]
 
 
@@ -32,7 +34,9 @@ def judged(source, claims=CLAIMS, method="calibrated"):
 
 @pytest.fixture(scope="module")
 def server():
-    with StandIn(Corpus(sample_citations(VOCABULARY, every=5), VOCABULARY)) as server:
+    corpus = Corpus(sample_citations(VOCABULARY, every=5), VOCABULARY)
+    with StandIn(corpus) as server, pytest.MonkeyPatch.context() as patch:
+        patch.setattr("literature.calibrated.panel.panel_concepts", lambda: PANEL)
         yield server
 
 
@@ -40,7 +44,7 @@ def server():
 def calibrated(server):
     shared = Unshared()
     judged(source_of(server, shared), [])
-    assert len(server.log) <= 6 * len(panel_concepts()) + 121
+    assert len(server.log) <= 6 * len(PANEL) + 121
     return shared
 
 

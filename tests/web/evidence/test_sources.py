@@ -1,20 +1,24 @@
+import gzip
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
+from click.testing import CliRunner
 from django.db import connection
 from django.db.models import F
 
 from literature.library import load_literature
 from literature.pubmed.access import InvalidAccessError
+from mir_web.commands import mirror_pubmed
 from mir_web.evidence import sources
 from mir_web.evidence.cache import DatabaseCache
 from mir_web.evidence.models import CachedSearch
 from mir_web.evidence.sources import NoSourceError, default_source_name, open_source
 from mir_web.home import library_folder
 from ontology.vocabulary import bundled_vocabulary
+from tests.stand_in.files import FileServer
 
 HYPERTENSION, OBESITY, ASTHMA = "D006973", "D009765", "D001249"
 
@@ -37,6 +41,24 @@ def test_pubmed_is_the_default_unless_the_library_rivals_it(library, pubmed, mon
     assert default_source_name() == "pubmed"
     monkeypatch.setattr(sources, "LIBRARY_RIVALS_PUBMED", 0)
     assert default_source_name() == "library"
+
+
+def test_a_half_mirrored_library_does_not_displace_pubmed(pubmed, monkeypatch, tmp_path):
+    def mirror(*flags):
+        return CliRunner().invoke(mirror_pubmed.command, ["--workers", "1", *flags]).stderr
+
+    monkeypatch.setenv("MIR_HOME", str(tmp_path))
+    monkeypatch.setattr(sources, "LIBRARY_RIVALS_PUBMED", 0)
+    with FileServer() as nlm:
+        monkeypatch.setenv("MIR_PUBMED_FILES_URL", nlm.url)
+        for pmid in (1, 2):
+            xml = f"<PubmedArticleSet>{pubmed.corpus.xml(pmid)}</PubmedArticleSet>"
+            nlm.publish(f"baseline/pubmed26n000{pmid}.xml.gz", gzip.compress(xml.encode()))
+        assert "Loaded 1 of 1." in mirror("--files", "1")
+        assert default_source_name() == "pubmed"
+        assert "holds 2 citations" in mirror()
+        assert default_source_name() == "library"
+        assert "up to date" in mirror()
 
 
 def test_a_library_opens_by_default_and_without_django(library):
