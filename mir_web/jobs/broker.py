@@ -22,10 +22,10 @@ def _transport() -> dict[str, object]:
     messages = str(folder("broker"))
     return {
         "broker_url": "filesystem://localhost",
+        "broker_transport": "mir_web.jobs.file_transport:Transport",
         "broker_transport_options": {
             "data_folder_in": messages,
             "data_folder_out": messages,
-            "control_folder": str(folder("broker-control")),
             "polling_interval": 0.05,
         },
         "worker_enable_remote_control": False,

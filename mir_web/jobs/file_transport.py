@@ -1,0 +1,27 @@
+"""Kombu's filesystem transport, made to survive files that are not whole.
+
+It creates a file and then fills it, so a quick reader or a killed writer meets an empty one, which would
+stop the worker.
+"""
+
+from json import JSONDecodeError
+from queue import Empty
+from typing import Any
+
+from kombu.transport import filesystem, virtual
+
+
+class Channel(filesystem.Channel):  # type: ignore[misc]
+    # Without broadcasts, the routing table needs no file.
+    supports_fanout = False
+    get_table = virtual.Channel.get_table
+
+    def _get(self, queue: str) -> Any:
+        try:
+            return super()._get(queue)
+        except JSONDecodeError:
+            raise Empty from None  # a lost wake-up is made good by the worker's next pulse
+
+
+class Transport(filesystem.Transport):  # type: ignore[misc]
+    Channel = Channel
