@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.core import exceptions as django_exceptions
-from django.http import Http404
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.views import defaults
 from rest_framework import exceptions, serializers, views
 from rest_framework.response import Response
 
@@ -69,3 +70,11 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
     detail = " ".join(f"{name}: {message}" if name else message for name, message in messages)
     response.data = {"code": error.default_code, "detail": detail, "fields": fields}
     return response
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """The site's `handler500`: a page for people, and the usual shape for programs."""
+    if not request.path.startswith("/api/v1/"):
+        return defaults.server_error(request)
+    detail = "MIR failed on this request. The server's log says where."
+    return JsonResponse({"code": "server_error", "detail": detail, "fields": {}}, status=500)

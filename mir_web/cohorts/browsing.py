@@ -15,8 +15,8 @@ from mir_web.home import current_vocabulary
 
 EPOCH = date(1970, 1, 1)
 UNLINKED = Q(concepts=[])
-# Links below this rest on likeness of wording, or on a broader code.
-SURE = 0.9
+# Links below this are the linker's weaker guesses, and the first to check.
+SURE = 0.7
 SHOWN = {
     "linked": ~UNLINKED,
     "unlinked": UNLINKED,
