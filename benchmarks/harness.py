@@ -1,6 +1,7 @@
 """What the benchmarks share: the real data, timing in and out of process, and the table they print."""
 
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -58,6 +59,12 @@ class Process:
     failure: str
 
 
+def peak_mb(usage: resource.struct_rusage | None = None) -> float:
+    """The most memory that a process has held: by default, this one."""
+    usage = usage or resource.getrusage(resource.RUSAGE_SELF)
+    return usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
 def run_process(
     command: Sequence[str | Path], *, limit: float = 600, env: Mapping[str, str] | None = None
 ) -> Process:
@@ -82,8 +89,7 @@ def run_process(
         if child.returncode:
             last_words = errors.read().strip().rpartition("\n")[2] or f"exit status {child.returncode}"
             failure = f"over {limit:g} s" if seconds >= limit else last_words
-        peak_mb = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-        return Process(output.read(), seconds, usage.ru_utime + usage.ru_stime, peak_mb, failure)
+        return Process(output.read(), seconds, usage.ru_utime + usage.ru_stime, peak_mb(usage), failure)
 
 
 def duration(seconds: float) -> str:

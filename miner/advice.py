@@ -43,7 +43,7 @@ def nothing_found(
             continue
     if narrowed := [flag(field) for field in ITEM_FIELDS if getattr(options, field)]:
         return NothingFoundError(f"No {noun} fits {' and '.join(narrowed)}, even with lower thresholds.")
-    if options.closed:
+    if options.closed and options.max_length:
         return NothingFoundError(
             f"No closed {noun} is this short. Raise --max-length, or leave out --closed."
         )

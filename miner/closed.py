@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from miner import limits
-from miner.covers import Index, Node, build_index, fill_node, ranks_at, rows_of
+from miner.covers import Index, Node, build_index, fill_node, gather, node_room, rows_of
 from miner.itemsets import ListedItemsets, checked_floor
 from miner.kernels import (
     NO_ROOM,
@@ -23,6 +23,7 @@ from miner.kernels import (
     intersect,
     kernel,
     lowest_bit,
+    store,
     thread_count,
 )
 from miner.lattice import FIRST_BUFFER, SHARES_PER_THREAD
@@ -37,7 +38,7 @@ class _Room(NamedTuple):
     stack: Stack
     path: Indexes
     suspects: Indexes
-    slots: Indexes
+    node: Node
     found: Ints
 
 
@@ -70,8 +71,10 @@ def closed_itemsets(
             ranks[:width], counts[:width] = np.arange(width, 0, -1), ranking.counts[:0:-1]
             places[:width] = np.arange(width, 0, -1) * vectors.shape[1]
             stack.vectors[: vectors.size] = vectors.ravel()
-        path, suspects, slots = np.zeros((3, width + 1), np.uint32)
-        return _Room(stack, path, suspects, slots, np.empty(size, np.int32))
+        path, suspects = np.zeros((2, width + 1), np.uint32)
+        return _Room(
+            stack, path, suspects, node_room(index)._replace(vectors=stack.vectors), np.empty(size, np.int32)
+        )
 
     def attempt(first: int, last: int, room: _Room) -> int:
         if not dense:
@@ -113,26 +116,24 @@ def _unpack(found: Ints, ranked: Ints, counts: Ints, rows: Ints, items: Ints) ->
 
 @kernel
 def _search_nodes(index: Index, first: int, last: int, goal: Goal, room: _Room) -> int:
-    stack, slots, size = room.stack, room.slots, np.int64(0)
+    stack, slots, size = room.stack, room.node.slots, np.int64(0)
     for node in range(first, last):
         rows = rows_of(index, node)
-        for position in range(len(rows)):
-            for rank in ranks_at(index, rows, position):
+        width, words = 0, (len(rows) + 63) >> 6
+        for word in range(words):
+            for rank in room.node.cells[: gather(index, rows, word, room.node)]:
                 slots[np.uint64(min(rank, node))] += 1  # a tally, until it is replaced below
-        slots[node], width, words = len(rows), 0, (len(rows) + 63) >> 6
+        slots[0], slots[node] = 0, len(rows)
         for rank in range(node, 0, -1):
             count, slots[rank] = slots[rank], 0
             if count >= goal.min_count:
-                stack.ranks[width], stack.counts[width], stack.places[width] = (
-                    rank,
-                    count,
-                    (width + 1) * words,
-                )
+                stack.ranks[width], stack.counts[width] = rank, count
+                stack.places[width] = (width + 1) * words
                 width += 1
                 slots[rank] = width
         if (width + 1) * words > len(stack.vectors):
             return NO_ROOM
-        fill_node(index, rows, width, Node(slots, stack.vectors))
+        fill_node(index, rows, width, room.node)
         for rank in stack.ranks[:width]:
             slots[rank] = 0
         root = (np.int64(0), np.int64(1), width, (width + 1) * words, len(rows))
@@ -192,18 +193,9 @@ def _search(
         if size == NO_ROOM:
             break
         if new_cursor < new_end and grown < goal.max_length:
-            for column, value in enumerate((start, cursor, stop, end, top, total, length)):
-                levels[depth, column] = value
-            start, cursor, stop, end, top, total, length = (
-                end,
-                new_cursor,
-                new_end,
-                new_end,
-                new_top,
-                count,
-                grown,
-            )
-            depth += 1
+            store(levels[depth], (start, cursor, stop, end, top, total, length))
+            start, cursor, stop, end = end, new_cursor, new_end, new_end
+            top, total, length, depth = new_top, count, grown, depth + 1
     return size
 
 
@@ -220,7 +212,7 @@ def _write(room: _Room, size: int, count: int, length: int) -> int:
 @kernel
 def _share_a_rarer_item(index: Index, rows: Indexes, bits: Longs, node: int, room: _Room) -> bool:
     """Items rarer than a node have no vector in it. The first few rows nearly always rule them all out."""
-    suspects, marks, left = room.suspects, room.slots, -1
+    suspects, marks, left = room.suspects, room.node.slots, -1
     for word, rest in enumerate(bits):
         while rest:
             row = rows[(word << 6) + lowest_bit(rest)]
@@ -228,7 +220,7 @@ def _share_a_rarer_item(index: Index, rows: Indexes, bits: Longs, node: int, roo
             for rank in suspects[: max(left, 0)]:
                 marks[rank] = 1
             kept = 0
-            for rank in index.cells[index.offsets[row] : index.offsets[row + 1]]:
+            for rank in index.cells[index.offsets[row] : index.offsets[row + 1] - 1]:
                 marks[rank] *= 2
                 if left < 0 and rank > node:
                     suspects[kept] = rank

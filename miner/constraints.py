@@ -58,7 +58,8 @@ class Constraints:
                 matches = matching_items(self.cohort.items, part)
                 if not matches.any():
                     raise InvalidOptionError(
-                        f"{flag(field)}: the extract has no item {part}. End a code with * to match all under it.",
+                        f"{flag(field)}: the extract has no item {part}. "
+                        "End a code with * to match all under it.",
                         field,
                     )
                 found |= matches

@@ -8,10 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from miner.kernels import (
+    BLOCK,
     Indexes,
     Ints,
     Longs,
     Span,
+    copy_row,
     even_spans,
     inlined,
     intersect,
@@ -23,13 +25,13 @@ from miner.prefix_graph import Ranking
 from miner.transactions import Transactions
 
 # Rows are fetched this far ahead, to hide the wait for memory.
-LOOKAHEAD = 8
+LOOKAHEAD = 16
 # A node that is split between shares is built for each, so shares are few.
 SHARES_PER_THREAD = 6
 
 
 class Index(NamedTuple):
-    """Row `i` holds ranks `cells[offsets[i]:offsets[i + 1]]`. Rank `r` is in `rows[starts[r]:starts[r + 1]]`."""
+    """Row `i` starts at `cells[offsets[i]]` and ends in 0. Rank `r` is in `rows[starts[r]:starts[r + 1]]`."""
 
     offsets: Indexes
     cells: Indexes
@@ -38,16 +40,17 @@ class Index(NamedTuple):
 
 
 class Node(NamedTuple):
-    """Room for one node: rank `r` has vector number `slots[r]`, and vector 0 is scratch."""
+    """Room for one node: rank `r` has vector number `slots[r]`, and vector 0 is scratch. See `gather`."""
 
     slots: Indexes
     vectors: Longs
+    cells: Indexes
 
 
 def build_index(transactions: Transactions, ranking: Ranking, order: Longs) -> Index:
     """Row `i` of the index is transaction `order[i]`."""
     starts = running_starts(np.append(0, ranking.counts[1:]))
-    cells, rows = np.empty(starts[-1] + 1, np.uint32), np.empty(starts[-1], np.uint32)
+    cells, rows = np.empty(starts[-1] + len(order) + BLOCK, np.uint32), np.empty(starts[-1], np.uint32)
     index = Index(np.zeros(len(order) + 1, np.uint32), cells, starts, rows)
     _fill_index(transactions.offsets, transactions.items, ranking.ranks, order, index, starts.copy())
     return index
@@ -55,8 +58,9 @@ def build_index(transactions: Transactions, ranking: Ranking, order: Longs) -> I
 
 def node_room(index: Index) -> Node:
     # A header item is at least as common as its node, so a node's bits never outnumber the entries.
-    words = (len(index.rows) + len(index.offsets)) // 64 + len(index.starts) + 1
-    return Node(np.zeros(len(index.starts), np.uint32), np.empty(words, np.int64))
+    ranks = len(index.starts)
+    vectors = np.empty(len(index.cells) // 64 + ranks + 1, np.int64)
+    return Node(np.zeros(ranks, np.uint32), vectors, np.empty(64 * ranks + BLOCK, np.uint32))
 
 
 def as_ranks(sets: Ints, ranking: Ranking) -> Indexes:
@@ -107,6 +111,8 @@ def _fill_index(offsets: Longs, items: Ints, ranks: Indexes, order: Longs, index
                 index.rows[np.uint64(ends[rank])] = row
                 ends[rank] += 1
                 cell += 1
+        index.cells[np.uint64(cell)] = 0
+        cell += 1
         index.offsets[row + 1] = cell
 
 
@@ -115,13 +121,15 @@ def rows_of(index: Index, rank: int) -> Indexes:
     return index.rows[index.starts[rank] : index.starts[rank + 1]]
 
 
-@inlined
-def ranks_at(index: Index, rows: Indexes, position: int) -> Indexes:
-    """The ranks of `rows[position]`, for a caller that walks through `rows`."""
-    last = len(rows) - 1
-    prefetch(index.offsets, rows[min(position + 2 * LOOKAHEAD, last)])
-    prefetch(index.cells, index.offsets[rows[min(position + LOOKAHEAD, last)]])
-    return index.cells[index.offsets[rows[position]] : index.offsets[rows[position] + 1]]
+@kernel
+def gather(index: Index, rows: Indexes, word: int, node: Node) -> int:
+    """Copies the 64 rows of one word to `node.cells`, where one flat loop reads them. Returns the cells."""
+    cells, last = np.int64(0), len(rows) - 1
+    for position in range(word << 6, min((word + 1) << 6, len(rows))):
+        prefetch(index.offsets, rows[min(position + 2 * LOOKAHEAD, last)])
+        prefetch(index.cells, index.offsets[rows[min(position + LOOKAHEAD, last)]])
+        cells = copy_row(index.cells, np.int64(index.offsets[rows[position]]), node.cells, cells)
+    return cells
 
 
 @kernel
@@ -130,10 +138,11 @@ def fill_node(index: Index, rows: Indexes, width: int, node: Node) -> int:
     words = (len(rows) + 63) >> 6
     for word in range((width + 1) * words):
         node.vectors[word] = 0
-    for position in range(len(rows)):
-        word, bit = position >> 6, 1 << (position & 63)
-        for rank in ranks_at(index, rows, position):
+    for word in range(words):
+        bit = 1
+        for rank in node.cells[: gather(index, rows, word, node)]:
             node.vectors[np.uint64(node.slots[rank] * words + word)] |= bit
+            bit <<= rank == 0
     return words
 
 

@@ -1,4 +1,4 @@
-"""What the compiled kernels share: their decorator, three machine instructions, and threads."""
+"""What the compiled kernels share: their decorator, a few machine instructions, and threads."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -25,6 +25,8 @@ Span: TypeAlias = tuple[int, int]
 
 # What a kernel returns when a buffer that it was handed is too small.
 NO_ROOM = -1
+# Arrays that `copy_row` reads or writes need this many spare cells at their end.
+BLOCK = 16
 # Each thread has buffers of its own, and past this many the memory bus is the limit.
 MAX_DEFAULT_THREADS = 8
 
@@ -57,13 +59,31 @@ def _lowest_bit(_context: Any, word: Any) -> Any:
     return word(word), emit
 
 
+def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any, target: Any) -> Any:
+    cell = builder.gep(context.make_array(kind)(context, builder, array).data, [index])
+    return builder.bitcast(cell, target.as_pointer())
+
+
+def _copy_block(_context: Any, source: Any, place: Any, target: Any, cell: Any) -> Any:
+    """Copies `BLOCK` 32-bit cells at once, and gives the position of the first 0, or `BLOCK`."""
+
+    def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        lanes = ir.VectorType(cgutils.int32_t, BLOCK)
+        block = builder.load(_address(context, builder, source, *arguments[:2], lanes), align=4)
+        builder.store(block, _address(context, builder, target, *arguments[2:], lanes), align=4)
+        zeros = builder.bitcast(builder.icmp_unsigned("==", block, lanes(None)), ir.IntType(BLOCK))
+        return builder.zext(builder.cttz(zeros, cgutils.false_bit), ir.IntType(64))
+
+    return numba.int64(source, numba.int64, target, numba.int64), emit
+
+
 def _prefetch(_context: Any, array: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        cell = builder.gep(context.make_array(array)(context, builder, arguments[0]).data, [arguments[1]])
+        cell = _address(context, builder, array, *arguments, cgutils.int8_t)
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
         call = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         for_reading_soon = [cgutils.int32_t(flag) for flag in (0, 3, 1)]
-        builder.call(call, [builder.bitcast(cell, cgutils.voidptr_t), *for_reading_soon])
+        builder.call(call, [cell, *for_reading_soon])
         return context.get_dummy_value()
 
     return numba.void(array, numba.int64), emit
@@ -71,6 +91,7 @@ def _prefetch(_context: Any, array: Any, index: Any) -> Any:
 
 popcount: Callable[[Any], int] = intrinsic(_popcount)
 lowest_bit: Callable[[Any], int] = intrinsic(_lowest_bit)
+copy_block: Callable[[Indexes, int, Indexes, int], int] = intrinsic(_copy_block)
 prefetch: Callable[[Any, Any], None] = intrinsic(_prefetch)
 
 
@@ -83,6 +104,23 @@ def intersect(vectors: Longs, left: int, right: int, target: int, words: int) ->
         vectors[np.uint64(target + word)] = both
         count += popcount(both)
     return count
+
+
+@kernel
+def copy_row(source: Indexes, place: int, target: Indexes, cell: int) -> int:
+    """Copies up to and with the next 0, and returns the next free cell. A short row takes no branch."""
+    copied = BLOCK
+    while copied == BLOCK:
+        copied = copy_block(source, place, target, cell)
+        place, cell = place + copied, cell + copied
+    return cell + 1
+
+
+@kernel
+def store(row: Longs, values: tuple[int, ...]) -> None:
+    """`row[:] = values`, which needs the allocator when it is written that way."""
+    for column, value in enumerate(values):
+        row[column] = value
 
 
 def thread_count(threads: int | None) -> int:

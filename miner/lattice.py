@@ -8,7 +8,18 @@ from typing import NamedTuple
 import numpy as np
 
 from miner import limits
-from miner.kernels import NO_ROOM, Ints, Longs, Span, even_spans, in_threads, kernel, running_starts, spans
+from miner.kernels import (
+    BLOCK,
+    NO_ROOM,
+    Ints,
+    Longs,
+    Span,
+    even_spans,
+    in_threads,
+    kernel,
+    running_starts,
+    spans,
+)
 from miner.node_search import MAX_DEPTH, Found, Goal, Projection, Stack, search_nodes, search_vectors
 from miner.prefix_graph import Ranking, build_graph, shared_vectors
 from miner.transactions import Transactions
@@ -20,7 +31,7 @@ SETS_PER_TASK = 1 << 16
 
 
 class Subsets(NamedTuple):
-    """For set `s` of length `k`, `sets[bases[k] + s * k + j]` is `s` without its item `j`, or -1 if absent."""
+    """For set `s` of length `k`, `sets[bases[k] + s * k + j]` is `s` less its item `j`, or else -1."""
 
     sets: Ints
     bases: Longs
@@ -154,9 +165,9 @@ class _Search:
             counts=np.empty(candidates, np.int64),
             places=np.empty(candidates, np.int64),
             vectors=np.empty(words, np.int64),
-            levels=np.empty((MAX_DEPTH, 5), np.int64),
+            levels=np.empty((MAX_DEPTH, 6), np.int64),
         )
-        cells = self.loads.max() + 1
+        cells = self.loads.max() + BLOCK
         own.room = Projection(
             rows=np.empty(cells, np.uint32),
             header=np.empty(width, np.uint32),

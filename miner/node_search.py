@@ -9,15 +9,15 @@ from typing import NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from miner.kernels import NO_ROOM, Indexes, Ints, Longs, intersect, kernel, prefetch
+from miner.kernels import NO_ROOM, Indexes, Ints, Longs, copy_row, intersect, kernel, prefetch, store
 from miner.prefix_graph import Graph
 
 # A frequent itemset this long has more subsets than any search may hold.
 MAX_DEPTH = 64
 # With under one bit in this many set, a node is split by its header items before it gets bit vectors.
-SPARSE = 12
+SPARSE = 16
 # Rows are fetched this far ahead, to hide the wait for memory.
-LOOKAHEAD = 12
+LOOKAHEAD = 24
 
 
 class Goal(NamedTuple):
@@ -68,6 +68,16 @@ def _write(found: Found, size: int, rank: int, count: int, length: int) -> int:
 
 
 @kernel
+def _repeat(found: Found, first: int, size: int, max_length: int) -> int:
+    """Writes the itemsets from `first` on again, as extensions of the last one."""
+    for place in range(first, size - 1):
+        rank, count, length = found.ranks[place], found.counts[place], found.lengths[place]
+        if length < max_length:
+            size = _write(found, size, np.uint32(rank), np.int64(count), length + 1)
+    return size
+
+
+@kernel
 def search_vectors(
     stack: Stack,
     first: int,
@@ -81,28 +91,29 @@ def search_vectors(
 ) -> int:
     """Extends an itemset of count `total` to `length` by candidates `first` to `last`, and so on downward."""
     ranks, counts, places, vectors, levels = stack
-    start, cursor, stop, top, depth = 0, first, last, last * words, 0
+    start, cursor, stop, top, written, depth = 0, first, last, last * words, size, 0
     while size != NO_ROOM:
         if cursor == stop:
             if depth == 0:
                 break
             depth -= 1
-            start, cursor, stop, top, total = levels[depth]
+            start, cursor, stop, top, total, written = levels[depth]
             continue
         chosen, count = cursor, counts[cursor]
         cursor += 1
         size = _write(found, size, ranks[chosen], count, length + depth)
         if length + depth == goal.max_length:
             continue
+        if count == total and (depth or not first) and not goal.free:
+            # Every row holds this item, so its extensions are those that its elder siblings just gave.
+            size = _repeat(found, written, size, goal.max_length)
+            continue
         end, new_top, needed = stop, top, chosen - start
         if end + needed > len(ranks) or top + needed * words > len(vectors) or length + depth == MAX_DEPTH:
             return NO_ROOM
         for other in range(start, chosen):
-            # An item that every row here holds changes nothing, so its vector is never read.
             if counts[other] == total:
                 both, place = count, places[chosen]
-            elif count == total:
-                both, place = counts[other], places[other]
             else:
                 both, place = intersect(vectors, places[chosen], places[other], new_top, words), new_top
             if both >= goal.min_count and not (goal.free and both == min(count, counts[other])):
@@ -110,26 +121,21 @@ def search_vectors(
                 end += 1
                 new_top += words * (place == new_top)
         if end > stop:
-            saved = levels[depth]
-            saved[0], saved[1], saved[2], saved[3], saved[4] = start, cursor, stop, top, total
-            start, cursor, stop, top, total, depth = stop, stop, end, new_top, count, depth + 1
+            store(levels[depth], (start, cursor, stop, top, total, written))
+            start, cursor, stop, top, total, written = stop, stop, end, new_top, count, size
+            depth += 1
     return size
 
 
 @kernel
 def _gather(source: Indexes, prefixes: Indexes, rows: Indexes, cells: int, tally: Ints) -> int:
     """Appends the rows that start at `prefixes` to `rows`, and counts their ranks."""
+    first = cells
     for index in range(len(prefixes)):
         prefetch(source, prefixes[min(index + LOOKAHEAD, len(prefixes) - 1)])
-        place = np.int64(prefixes[index])
-        while True:
-            rank = source[np.uint64(place)]
-            rows[np.uint64(cells)] = rank
-            tally[rank] += 1
-            cells += 1
-            place += 1
-            if rank == 0:
-                break
+        cells = copy_row(source, np.int64(prefixes[index]), rows, cells)
+    for rank in rows[first:cells]:
+        tally[rank] += 1
     return cells
 
 

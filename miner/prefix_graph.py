@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from miner.errors import SearchTooLargeError
-from miner.kernels import Indexes, Ints, Longs, Span, in_threads, kernel, running_starts, spans
+from miner.kernels import BLOCK, Indexes, Ints, Longs, Span, in_threads, kernel, running_starts, spans
 from miner.limits import MAX_ENTRIES
 from miner.transactions import Transactions
 
@@ -76,14 +76,14 @@ def build_graph(transactions: Transactions, ranking: Ranking, threads: int) -> G
     tallies = ranking.tallies
     starts = np.ascontiguousarray(running_starts(tallies.T.ravel())[:-1].reshape(tallies.T.shape).T)
     part_starts = running_starts(tallies.sum(axis=1))
-    cells = part_starts[-1]
+    cells = part_starts[-1] + BLOCK
     graph = Graph(
         np.empty(cells, np.uint32), np.empty(cells, np.uint32), starts, starts.copy(), np.zeros_like(starts)
     )
 
     def fill(part: int) -> None:
         first, last = ranking.parts[part]
-        offsets, row = transactions.offsets[first : last + 1], np.empty(len(ranking) + 32, np.uint32)
+        offsets, row = transactions.offsets[first : last + 1], np.empty(len(ranking) + 1, np.uint32)
         _fill_graph(offsets, transactions.items, ranking.ranks, graph, part, part_starts[part], row)
 
     in_threads(fill, range(len(ranking.parts)), threads)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from miner.kernels import Bools, Floats, Ints, Longs
+from miner.kernels import Bools, Floats, Indexes, Ints, Longs
 from miner.transactions import Transactions
 
 if TYPE_CHECKING:
@@ -93,7 +93,7 @@ class Rules:
         )
 
 
-def stacked(blocks: Sequence[Ints], padding: int) -> Ints:
+def stacked(blocks: Sequence[Ints | Indexes], padding: int) -> Ints:
     """The rows of all blocks, padded to the widest."""
     width = max((block.shape[1] for block in blocks), default=1)
     rows = np.full((sum(map(len, blocks)), width), padding, np.int32)

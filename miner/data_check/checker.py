@@ -1,6 +1,7 @@
 """Puts every antecedent item of a rule to the test, and says what the rule comes to."""
 
 from enum import IntEnum
+from itertools import starmap
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -8,19 +9,20 @@ import numpy as np
 
 from miner.cohort import Cohort
 from miner.covers import build_index, distinct_rows, falling
-from miner.data_check.mantel_haenszel import ADJUSTED, AGE_SEX, CRUDE, WITH_BOTH, run_tests
+from miner.data_check.mantel_haenszel import ADJUSTED, AGE_SEX, CRUDE, Outcomes, run_tests
 from miner.data_check.strata import Strata
 from miner.data_check.tallies import tally_sets
-from miner.kernels import Bools, Floats, Indexes, Longs, spans
+from miner.kernels import Bools, Floats, Indexes, Longs, even_spans, spans
 from miner.options import MiningOptions
 from miner.prefix_graph import Ranking
 from miner.privacy import MIN_PATIENTS
+from miner.rules import stacked
 from miner.search_space import count_rules
 
 # The chance that even one false rule holds, among all that the search could have found.
 ALPHA = 0.05
 # Bounds the memory of a batch.
-TESTS_PER_BATCH = 1 << 19
+SETS_PER_BATCH = 1 << 20
 # Floats end soon after this, and nothing passes such a correction anyway.
 MAX_CORRECTION = 10**300
 MAX_SEARCHED = 2**63 - 1
@@ -35,7 +37,7 @@ class Result(IntEnum):
 
 
 class Findings(NamedTuple):
-    """By rule. All after `weakest`, a rank, describe that item; the last two have a column per adjustment."""
+    """By rule. Those after `weakest` (a rank, or 0) describe that item; the last two by adjustment."""
 
     result: Longs
     patients: Longs
@@ -74,70 +76,81 @@ class Checker:
 
     def count_patients(self, sets: Indexes) -> Longs:
         distinct, places = distinct_rows(sets)
-        batches = (distinct[first:last] for first, last in spans(0, len(distinct), TESTS_PER_BATCH))
+        batches = (distinct[first:last] for first, last in spans(0, len(distinct), SETS_PER_BATCH))
         counts = [
             tally_sets(self.index, self.strata, batch, np.ones(len(batch), np.bool_), self.threads).patients
             for batch in batches
         ]
         return np.concatenate(counts)[places]
 
-    def check(self, antecedents: Indexes, consequents: Indexes) -> Findings:
-        """Checks each rule on its own, so none comes out as `ADDS_NOTHING`."""
-        batches = spans(0, len(antecedents), max(1, TESTS_PER_BATCH // antecedents.shape[1])) or [(0, 0)]
-        parts = [self._check(antecedents[first:last], consequents[first:last]) for first, last in batches]
-        return Findings(*map(np.concatenate, zip(*parts, strict=True)))
+    def check(self, antecedents: Indexes, consequents: Indexes, tested: Bools) -> Findings:
+        """Checks each rule on its own, so none comes out as `ADDS_NOTHING`.
+
+        A rule that too few patients share is not tested. Clear `tested` where that is plain already.
+        """
+        size = len(antecedents)
+        findings = Findings(
+            result=np.full(size, Result.TOO_FEW),
+            patients=np.empty(size, np.int64),
+            weakest=np.zeros(size, np.uint32),
+            z=np.zeros(size),
+            p_value=np.full(size, np.nan),
+            survives_age_and_sex=np.zeros(size, np.bool_),
+            log_odds=np.full((size, 3), np.nan),
+            error=np.full((size, 3), np.nan),
+        )
+        loads = 1 + tested * (1 + 2 * np.count_nonzero(antecedents, axis=1))
+        for batch in starmap(slice, even_spans(loads, loads.sum() // SETS_PER_BATCH + 1)):
+            part = Findings(*(column[batch] for column in findings))
+            self._check(antecedents[batch], consequents[batch], tested[batch], part)
+        return findings
+
+    def _check(self, antecedents: Indexes, consequents: Indexes, tested: Bools, findings: Findings) -> None:
+        rule, position = np.nonzero(antecedents * tested[:, None])
+        others = antecedents[rule]
+        others[np.arange(len(rule)), position] = 0
+        blocks = [others, np.hstack([others, consequents[rule]]), antecedents[tested]]
+        blocks.append(np.hstack([antecedents, consequents]))
+        sets, places = distinct_rows(falling(stacked(blocks, 0).view(np.uint32)))
+        alone, concluded, exposed, joint = np.split(places, np.cumsum([len(block) for block in blocks[:-1]]))
+        by_patient = np.zeros(len(sets), np.bool_)
+        by_patient[joint] = True
+        tallies = tally_sets(self.index, self.strata, sets, by_patient, self.threads)
+        findings.patients[:] = tallies.patients[joint]
+
+        tests = np.column_stack([alone, concluded, exposed[np.cumsum(tested)[rule] - 1], joint[rule]])
+        shared = findings.patients[rule] >= MIN_PATIENTS
+        if shared.any():
+            rule, position = rule[shared], position[shared]
+            outcomes = run_tests(tallies, tests[shared], self.strata.groups, self.threads)
+            lengths = np.count_nonzero(blocks[-1], axis=1)[rule]
+            self._conclude(rule, antecedents[rule, position], lengths, outcomes, findings)
+
+    def _conclude(
+        self, rule: Longs, item: Indexes, lengths: Longs, outcomes: Outcomes, findings: Findings
+    ) -> None:
+        """All but `findings` go by test, and a rule's tests lie together."""
+        factor, critical = self._correction(lengths)
+        passes = outcomes.z >= critical[:, None]
+        refuted = ~passes[:, ADJUSTED] & (outcomes.reach >= critical)
+        firsts = np.flatnonzero(np.diff(rule, prepend=-1))
+        # An item that failed a fair test decides the rule before one that had no chance to pass.
+        weakest = np.lexsort([outcomes.z[:, ADJUSTED], ~refuted, rule])[firsts]
+        all_pass, rules = np.logical_and.reduceat(passes, firsts), rule[firsts]
+        findings.result[rules] = np.select(
+            [all_pass[:, ADJUSTED], ~refuted[weakest], all_pass[:, CRUDE]],
+            [Result.HOLDS, Result.TOO_FEW, Result.CONFOUNDED],
+            Result.CHANCE,
+        )
+        findings.weakest[rules] = item[weakest]
+        findings.z[rules] = outcomes.z[weakest, ADJUSTED]
+        findings.p_value[rules] = np.minimum(outcomes.p_value[weakest] * factor[weakest], 1)
+        findings.survives_age_and_sex[rules] = passes[weakest, AGE_SEX]
+        findings.log_odds[rules], findings.error[rules] = outcomes.log_odds[weakest], outcomes.error[weakest]
 
     def _correction(self, lengths: Longs) -> tuple[Floats, Floats]:
-        """The factor on a p-value, and the z-score that passes. Each length gets an equal share (Webb 2008)."""
+        """The factor on a p-value, and the z-score that passes. Lengths share `ALPHA` equally (Webb 2008)."""
         distinct, places = np.unique(lengths, return_inverse=True)
         factors = [float(min(self.searched(int(n)) * (self.longest - 1), MAX_CORRECTION)) for n in distinct]
         critical = [-NormalDist().inv_cdf(ALPHA / factor) for factor in factors]
         return np.array(factors)[places], np.array(critical)[places]
-
-    def _check(self, antecedents: Indexes, consequents: Indexes) -> Findings:
-        rule, position = np.nonzero(antecedents)
-        others = antecedents[rule]
-        others[np.arange(len(rule)), position] = 0
-        blocks = [(others, 0), (others, consequents[rule]), (antecedents, 0), (antecedents, consequents)]
-        width = antecedents.shape[1]
-        ends = np.cumsum([len(left) for left, _ in blocks])
-        rows = np.empty((ends[-1], width + consequents.shape[1]), np.uint32)
-        for block, (left, right) in zip(np.split(rows, ends[:-1]), blocks, strict=True):
-            block[:, :width], block[:, width:] = left, right
-        sets, places = distinct_rows(falling(rows))
-        alone, concluded, exposed, joint = np.split(places, ends[:-1])
-        tests = np.column_stack([alone, concluded, exposed[rule], joint[rule]])
-        by_patient = np.zeros(len(sets), np.bool_)
-        by_patient[tests[:, WITH_BOTH]] = True
-        tallies = tally_sets(self.index, self.strata, sets, by_patient, self.threads)
-        outcomes = run_tests(tallies, tests, self.strata.groups, self.threads)
-
-        sizes = np.count_nonzero(antecedents, axis=1)
-        factor, critical = self._correction(sizes + np.count_nonzero(consequents, axis=1))
-        passes = outcomes.z >= critical[rule, None]
-        refuted = ~passes[:, ADJUSTED] & (outcomes.reach >= critical[rule])
-        firsts = np.cumsum(sizes) - sizes
-        # An item that failed a fair test decides the rule before one that had no chance to pass.
-        ranked = np.full(antecedents.shape, np.inf)
-        ranked[rule, position] = outcomes.z[:, ADJUSTED]
-        is_refuted = np.logical_or.reduceat(refuted, firsts)
-        spared = is_refuted[rule] & ~refuted
-        ranked[rule[spared], position[spared]] = np.inf
-        weakest = firsts + ranked.argmin(axis=1)
-        all_pass = np.logical_and.reduceat(passes, firsts)
-        patients = tallies.patients[joint]
-        result = np.select(
-            [all_pass[:, ADJUSTED] & (patients >= MIN_PATIENTS), ~is_refuted, all_pass[:, CRUDE]],
-            [Result.HOLDS, Result.TOO_FEW, Result.CONFOUNDED],
-            Result.CHANCE,
-        )
-        return Findings(
-            result=result,
-            patients=patients,
-            weakest=antecedents[rule[weakest], position[weakest]],
-            z=outcomes.z[weakest, ADJUSTED],
-            p_value=np.minimum(outcomes.p_value[weakest] * factor, 1),
-            survives_age_and_sex=passes[weakest, AGE_SEX],
-            log_odds=outcomes.log_odds[weakest],
-            error=outcomes.error[weakest],
-        )

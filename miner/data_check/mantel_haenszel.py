@@ -1,9 +1,9 @@
 """Tests one item against a consequent, among the visits that hold the rule's other items.
 
-The test is Cochran-Mantel-Haenszel (Mantel and Haenszel 1959), with two changes. Its variance is multiplied by
-the design effect of repeat visits (Rao and Scott 1981), taken as the sum of each patient's squared joint visits
-over their plain sum (Kish 1965). And its far tail, where the normal curve flatters small counts, is that of a
-Poisson variable with the same three cumulants. Intervals follow Robins, Breslow and Greenland (1986).
+The test is Cochran-Mantel-Haenszel (Mantel and Haenszel 1959), with two changes. Its variance is multiplied
+by the design effect of repeat visits (Rao and Scott 1981), taken as the sum of each patient's squared joint
+visits over their plain sum (Kish 1965). And its far tail, where the normal curve flatters small counts, is
+that of a Poisson variable with the same three cumulants. Intervals follow Robins, Breslow and Greenland 1986.
 """
 
 import math
@@ -157,7 +157,7 @@ def _z(excess: float, variance: float, third: float) -> float:
 
 @kernel
 def _odds_ratio(table: Longs, rows: Ints) -> tuple[float, float]:
-    """The log odds ratio and its variance. Where it would be infinite, each cell gains half a visit in all."""
+    """The log odds ratio and its variance. If it would be infinite, each cell gains half a visit in all."""
     for attempt in range(2 if len(rows) else 0):
         extra = attempt * 0.5 / len(rows)
         above = below = agreeing = mixed = disagreeing = 0.0

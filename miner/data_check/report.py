@@ -8,8 +8,8 @@ import polars as pl
 from miner.covers import as_ranks
 from miner.data_check.checker import Checker, Findings, Result
 from miner.data_check.mantel_haenszel import ADJUSTED, AGE_SEX, CRUDE
-from miner.data_check.shorter import find_shorter
-from miner.kernels import Bools, Longs
+from miner.data_check.shorter import CheckedRules
+from miner.kernels import Bools, Ints, Longs
 from miner.rules import Rules
 from miner.transactions import Transactions
 
@@ -22,12 +22,13 @@ def check_rules(checker: Checker, rules: Rules, min_patients: int) -> tuple[Rule
     antecedents, consequents = (
         as_ranks(side, checker.ranking) for side in (rules.antecedent, rules.consequent)
     )
-    findings = checker.check(antecedents, consequents)
+    checked = CheckedRules(checker, antecedents, consequents, rules.count)
+    findings = Findings(*(column[: len(rules)] for column in checked.findings))
     lower_bound = findings.log_odds[:, ADJUSTED] - Z_95 * findings.error[:, ADJUSTED]
-    order = np.lexsort([-np.nan_to_num(lower_bound, nan=-np.inf), findings.result != Result.HOLDS])
+    order = np.lexsort([-rules.count, -lower_bound, findings.result != Result.HOLDS])
     order = order[findings.patients[order] >= min_patients]
     findings = Findings(*(column[order] for column in findings))
-    shorter = find_shorter(checker, antecedents[order], consequents[order], findings)
+    shorter = checked.shorter(order)
     adds_nothing = shorter.antecedents[:, 0] > 0
     result = np.where(adds_nothing, Result.ADDS_NOTHING, findings.result)
     confounded = result == Result.CONFOUNDED
@@ -46,7 +47,7 @@ def check_rules(checker: Checker, rules: Rules, min_patients: int) -> tuple[Rule
         "data_check": _named([option.name.lower() for option in Result], result),
         "confounder": _only(confounded, _named(["age_and_sex", "diagnoses"], findings.survives_age_and_sex)),
         "reversed": confounded & (odds["adjusted_or_high"] < 1),
-        "weakest_item": _named(rules.names, items[findings.weakest].astype(np.int64)),
+        "weakest_item": _named([*rules.names, None], items[findings.weakest]),
         "p_value": findings.p_value,
         **odds,
         "shorter": _only(shorter.rows >= 0, pl.Series(shorter.rows)),
@@ -55,7 +56,7 @@ def check_rules(checker: Checker, rules: Rules, min_patients: int) -> tuple[Rule
     return rules.take(order), pl.DataFrame(columns, nan_to_null=True)
 
 
-def _named(names: Sequence[str], numbers: Longs | Bools) -> pl.Series:
+def _named(names: Sequence[str | None], numbers: Longs | Ints | Bools) -> pl.Series:
     return pl.Series(names, dtype=pl.String).gather(numbers.astype(np.uint32))
 
 

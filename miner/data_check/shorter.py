@@ -10,7 +10,7 @@ import numpy as np
 
 from miner import limits
 from miner.covers import distinct_rows
-from miner.data_check.checker import Checker, Findings, Result
+from miner.data_check.checker import Checker, Result
 from miner.kernels import Floats, Indexes, Longs
 from miner.privacy import MIN_PATIENTS
 
@@ -22,39 +22,56 @@ class Shorter(NamedTuple):
     rows: Longs
 
 
-def find_shorter(checker: Checker, antecedents: Indexes, consequents: Indexes, findings: Findings) -> Shorter:
-    search = _Search(checker, antecedents, consequents, findings)
-    sizes = np.count_nonzero(antecedents, axis=1)
-    could_hold = checker.ranking.counts[consequents[:, 0]] >= MIN_PATIENTS
-    failing = (findings.result != Result.HOLDS) & could_hold
-    # Single items settle most rules, and spare them the walk through all their subsets.
-    search.try_single_items(np.flatnonzero(failing & (sizes > 1)))
-    search.try_subsets(np.flatnonzero(failing & (sizes > 2) & (search.found.antecedents[:, 0] == 0)), sizes)
-    return search.found
+def _single_item_rules(antecedents: Indexes, consequents: Indexes) -> tuple[Indexes, Indexes, Longs]:
+    """Each distinct antecedent item with its consequent, and which of these each item of each rule makes."""
+    rule, position = np.nonzero(antecedents)
+    pairs, places = distinct_rows(np.column_stack([antecedents[rule, position], consequents[rule]]))
+    made = np.repeat(places[position == 0, None], antecedents.shape[1], axis=1)
+    made[rule, position] = places
+    return np.pad(pairs[:, :1], [(0, 0), (0, antecedents.shape[1] - 1)]), pairs[:, 1:], made
+
+
+class CheckedRules:
+    """Rules with their findings, ready to look for shorter ones.
+
+    A rule is one row of `known` here: its antecedent, then the number of its consequent.
+    """
+
+    def __init__(self, checker: Checker, antecedents: Indexes, consequents: Indexes, counts: Longs) -> None:
+        # Single items settle most rules, so they are tested in the same pass over the visits.
+        items, their_consequents, made = _single_item_rules(antecedents, consequents)
+        tested = np.append(counts >= MIN_PATIENTS, np.ones(len(items), np.bool_))
+        antecedents, consequents = (
+            np.vstack([antecedents, items]),
+            np.vstack([consequents, their_consequents]),
+        )
+        self.checker, self.singles = checker, made
+        self.findings = checker.check(antecedents, consequents, tested)
+        self.consequents, numbers = distinct_rows(consequents)
+        self.known = np.column_stack([antecedents, numbers.astype(np.uint32)])
+
+    def shorter(self, listed: Longs) -> Shorter:
+        """For each of the `listed` rules, which in that order make the rows."""
+        search = _Search(self, listed)
+        sizes = np.count_nonzero(search.listed[:, :-1], axis=1)
+        rarest = self.checker.ranking.counts[self.consequents[search.listed[:, -1], 0]]
+        failing = (self.findings.result[listed] != Result.HOLDS) & (rarest >= MIN_PATIENTS)
+        rules = np.flatnonzero(failing & (sizes > 1))
+        search.try_single_items(rules, self.singles[listed[rules]])
+        search.try_subsets(
+            np.flatnonzero(failing & (sizes > 2) & (search.found.antecedents[:, 0] == 0)), sizes
+        )
+        return search.found
 
 
 class _Search:
-    """A rule is one row here: its antecedent, then the number of its consequent."""
+    def __init__(self, checked: CheckedRules, listed: Longs) -> None:
+        self.checked, self.order, self.listed = checked, listed, checked.known[listed]
+        self.found = Shorter(np.zeros_like(self.listed[:, :-1]), np.full(len(listed), -1))
 
-    def __init__(
-        self, checker: Checker, antecedents: Indexes, consequents: Indexes, findings: Findings
-    ) -> None:
-        self.checker, self.findings = checker, findings
-        self.consequents, numbers = distinct_rows(consequents)
-        self.listed = np.column_stack([antecedents, numbers.astype(np.uint32)])
-        self.found = Shorter(np.zeros_like(antecedents), np.full(len(antecedents), -1))
-
-    def try_single_items(self, rules: Longs) -> None:
-        if not len(rules):
-            return
-        items = self.listed[rules, :-1]
-        rule, position = np.nonzero(items)
-        pairs, places = distinct_rows(np.column_stack([items[rule, position], self.listed[rules[rule], -1]]))
-        candidates = np.zeros((len(pairs), self.listed.shape[1]), np.uint32)
-        candidates[:, [0, -1]] = pairs
+    def try_single_items(self, rules: Longs, options: Longs) -> None:
+        candidates = self.checked.known[len(self.checked.singles) :]
         merits, rows = self._rate(candidates)
-        options = np.repeat(places[position == 0, None], items.shape[1], axis=1)
-        options[rule, position] = places
         self._record(rules, _best(options, merits), candidates, merits, rows)
 
     def try_subsets(self, rules: Longs, sizes: Longs) -> None:
@@ -84,17 +101,19 @@ class _Search:
 
     def _rate(self, candidates: Indexes) -> tuple[Floats, Longs]:
         """The merit of each candidate (minus infinity unless it holds), and its row among the listed."""
-        distinct, places = distinct_rows(np.concatenate([self.listed, candidates]))
-        row_of = np.full(len(distinct), -1)
-        row_of[places[: len(self.listed)]] = np.arange(len(self.listed))
-        rows = row_of[places[len(self.listed) :]]
-        result, z = self.findings.result[rows], self.findings.z[rows]
-        sizes, unlisted = np.count_nonzero(candidates[:, :-1], axis=1), rows < 0
-        if unlisted.any():
-            antecedents = np.ascontiguousarray(candidates[unlisted, : sizes.max()])
-            checked = self.checker.check(antecedents, self.consequents[candidates[unlisted, -1]])
-            result[unlisted], z[unlisted] = checked.result, checked.z
-        merits = -4.0 * sizes - 2 * unlisted + z / (1 + np.abs(z))
+        checked = self.checked
+        distinct, places = distinct_rows(np.concatenate([checked.known, candidates]))
+        known, sought = np.split(places, [len(checked.known)])
+        finding_of, row_of = np.full((2, len(distinct)), -1)
+        finding_of[known], row_of[known[self.order]] = np.arange(len(known)), np.arange(len(self.order))
+        finding, rows = finding_of[sought], row_of[sought]
+        result, z = checked.findings.result[finding], checked.findings.z[finding]
+        sizes, new = np.count_nonzero(candidates[:, :-1], axis=1), finding < 0
+        if new.any():
+            sides = candidates[new, : sizes.max()], checked.consequents[candidates[new, -1]]
+            findings = checked.checker.check(*sides, np.ones(new.sum(), np.bool_))
+            result[new], z[new] = findings.result, findings.z
+        merits = -4.0 * sizes - 2 * (rows < 0) + z / (1 + np.abs(z))
         return np.where(result == Result.HOLDS, merits, -np.inf), rows
 
     def _record(self, rules: Longs, chosen: Longs, candidates: Indexes, merits: Floats, rows: Longs) -> None:

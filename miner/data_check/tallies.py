@@ -19,7 +19,7 @@ from miner.kernels import (
     running_starts,
 )
 
-CELLS_PER_CALL = 1 << 22
+CELLS_PER_CALL = 1 << 24
 
 
 class Tallies(NamedTuple):
@@ -41,10 +41,10 @@ class _Visits(NamedTuple):
 
 
 class _Room(NamedTuple):
-    """The open node's visits, where each stratum ends among them, and the latest set seen with each patient."""
+    """The node's visits, the words of a cover that are not 0, and each patient's latest set."""
 
     visits: _Visits
-    ends: Longs
+    words: Indexes
     seen: Longs
 
 
@@ -63,12 +63,14 @@ def tally_sets(index: Index, strata: Strata, sets: Indexes, by_patient: Bools, t
     def tally(share: Span) -> list[Ints]:
         first, last = share[0] + skip, share[1] + skip
         own = _Visits(np.empty(tallest, np.int32), np.empty(tallest, np.uint32), visits.surplus)
-        room = _Room(own, np.empty(visits.surplus + 1, np.int64), np.zeros(people, np.int64))
-        found = Tallies(sizes, np.empty((CELLS_PER_CALL + visits.surplus, 2), np.int32), patients, squares)
+        room = _Room(own, np.empty(tallest // 64 + 2, np.uint32), np.zeros(people, np.int64))
         done = []
         while first < last:
+            cells = np.empty((CELLS_PER_CALL + visits.surplus + 1, 2), np.int32)
+            found = Tallies(sizes, cells, patients, squares)
             first, used = _tally(index, visits, sets[:last], by_patient, first, node_room(index), room, found)
-            done.append(found.cells[:used].copy())
+            cells.resize((used, 2), refcheck=False)
+            done.append(cells)
         return done
 
     for done in in_threads(tally, node_shares(index, sets[skip:], threads), threads):
@@ -94,17 +96,18 @@ def _tally(
         rows = rows_of(index, sets[first, 0])
         for position, row in enumerate(rows):
             room.visits.stratum[position] = visits.stratum[row]
-            room.ends[visits.stratum[row]] = position + 1
+        own = _Visits(room.visits.stratum[: len(rows)], room.visits.patient, visits.surplus)
         if len(visits.patient):
             for position, row in enumerate(rows):
                 room.visits.patient[position] = visits.patient[row]
         for current in range(first, end):
-            if used + visits.surplus > len(found.cells):
+            if used + visits.surplus >= len(found.cells):
                 return current, used
             bits = cover(sets[current], node, words)
-            found.starts[current] = _by_stratum(bits, room, found.cells[used:])
+            busy = room.words[: _busy_words(bits, room.words)]
+            found.starts[current] = _by_stratum(bits, busy, own, found.cells[used:])
             if by_patient[current] and len(visits.patient):
-                found.patients[current], found.squares[current] = _by_patient(bits, room, current + 1)
+                found.patients[current], found.squares[current] = _by_patient(bits, busy, room, current + 1)
             elif by_patient[current]:
                 for cell in range(used, used + found.starts[current]):
                     found.patients[current] += found.cells[cell, 1]
@@ -116,35 +119,38 @@ def _tally(
 
 
 @kernel
-def _by_stratum(bits: Longs, room: _Room, cells: Ints) -> int:
-    """Visits lie in order of stratum, so each stratum is one run of bits."""
-    size, word, position = 0, 0, 0
-    while word < len(bits):
-        rest = bits[word] & (-1 << (position & 63))
-        while rest == 0:
-            word += 1
-            if word == len(bits):
-                return size
-            rest = bits[word]
-        stratum = room.visits.stratum[(word << 6) + lowest_bit(rest)]
-        if stratum == room.visits.surplus:
-            break
-        position = room.ends[stratum]
-        count = popcount(rest)
-        last = (position - 1) >> 6
-        for later in range(word + 1, last + 1):
-            count += popcount(bits[np.uint64(later)])
-        cells[size, 0], cells[size, 1] = stratum, count - popcount(bits[last] & (-2 << ((position - 1) & 63)))
-        size += 1
-        word = position >> 6
+def _busy_words(bits: Longs, busy: Indexes) -> int:
+    size = 0
+    for word, value in enumerate(bits):
+        busy[np.uint64(size)] = word
+        size += value != 0
     return size
 
 
 @kernel
-def _by_patient(bits: Longs, room: _Room, stamp: int) -> tuple[int, int]:
-    """`room.seen` keeps the stamp of a patient's latest set in its high half, and their visits in the low."""
+def _by_stratum(bits: Longs, busy: Indexes, visits: _Visits, cells: Ints) -> int:
+    """Visits lie in order of stratum, so each stratum is one run of bits, and a word is often inside one."""
+    strata, last = visits.stratum, len(visits.stratum) - 1
+    cell, current, count = -1, -1, 0
+    for word in busy:
+        rest, start = bits[word], np.int64(word) << 6
+        whole = strata[np.uint64(start)] == strata[np.uint64(min(start + 63, last))]
+        while rest:
+            stratum = strata[np.uint64(start + lowest_bit(rest))]
+            cell += stratum != current
+            count = count * (stratum == current) + (popcount(rest) if whole else 1)
+            current = stratum
+            cells[np.uint64(cell), 0], cells[np.uint64(cell), 1] = stratum, count
+            rest = 0 if whole else rest & (rest - 1)
+    return cell + (current != visits.surplus)
+
+
+@kernel
+def _by_patient(bits: Longs, busy: Indexes, room: _Room, stamp: int) -> tuple[int, int]:
+    """`room.seen` has the stamp of a patient's latest set in its high half, and their visits below."""
     patients = squares = 0
-    for word, rest in enumerate(bits):
+    for word in busy:
+        rest = bits[word]
         while rest:
             position = np.uint64((word << 6) + lowest_bit(rest))
             rest &= rest - 1

@@ -26,7 +26,7 @@ def command(
 ) -> None:
     """Mine rules from an extract and check them against its data. Nothing is stored.
 
-    With no count, support or number of patients given, it asks for one visit in 1,500 and three items at most.
+    With no count, support or patient floor, it asks for one visit in 1,500 and three items at most.
     """
     options = options_from(flags)
 
