@@ -5,9 +5,7 @@ from functools import cached_property
 
 import numpy as np
 import numpy.typing as npt
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from miner.transactions import Transactions
 from ontology.items import Item
@@ -50,13 +48,6 @@ class Cohort:
         if not self.calendar:
             return len(self.patients)
         return int(np.count_nonzero(np.bincount(self.visits["patient"].to_numpy())))
-
-    @property
-    def patient_counts(self) -> NDArray[np.int64]:
-        """For each item, the distinct patients who have it."""
-        visits = self.transactions
-        patients = np.repeat(self.visits["patient"].to_numpy(), visits.lengths)
-        return Transactions.from_pairs(patients, visits.items, len(self.patients), visits.names).item_counts
 
     @cached_property
     def patient_counts(self) -> npt.NDArray[np.int64]:

@@ -20,21 +20,23 @@ def number_rows(keys: pl.DataFrame) -> tuple[Indexes, Indexes]:
     for seed in count():
         hashes = np.zeros(len(keys), np.uint64)
         for place, column in enumerate(keys):
-            hashes = hashes * np.uint64(31) + column.hash(seed * keys.width + place).to_numpy()
+            hashes ^= column.hash(seed * keys.width + place).to_numpy()
         numbers, firsts = _number_hashes(hashes)
-        if len(firsts) == len(keys) or all(column.equals(column.gather(firsts[numbers])) for column in keys):
+        if len(firsts) == len(keys) or keys.equals(keys[firsts[numbers]]):
             break
     return numbers, firsts
 
 
 def _number_hashes(hashes: npt.NDArray[np.uint64]) -> tuple[Indexes, Indexes]:
     starts_run = np.append(True, hashes[1:] != hashes[:-1])
-    runs, run_starts = np.cumsum(starts_run, dtype=np.int32) - 1, np.flatnonzero(starts_run).astype(np.int32)
-    hashes = hashes[run_starts]
+    runs = np.cumsum(starts_run, dtype=np.int32) - 1
+    run_starts = np.flatnonzero(starts_run).astype(np.int32)
+    hashes = hashes[starts_run]
     ordered = np.sort(hashes)
     starts_group = np.append(True, ordered[1:] != ordered[:-1])
     if starts_group.all():
         return runs, run_starts
+    del ordered
     order = np.argsort(hashes).astype(np.int32)
     first_runs = np.minimum.reduceat(order, np.flatnonzero(starts_group))
     is_first = np.zeros(len(hashes), bool)
@@ -45,14 +47,24 @@ def _number_hashes(hashes: npt.NDArray[np.uint64]) -> tuple[Indexes, Indexes]:
     return numbers[runs], run_starts[is_first]
 
 
-def first_known(values: pl.Series, groups: Indexes, size: int) -> pl.Series:
-    """Each group's first value that is not null."""
+def first_known(values: pl.Series, groups: Indexes, size: int, firsts: Indexes | None = None) -> pl.Series:
+    """Each group's first value that is not null. `firsts`, if at hand, are the groups' first rows."""
     if values.null_count() == len(values):
         return values.clear(size)
-    known = values.is_not_null().arg_true().to_numpy()
-    firsts = np.full(size, len(values), np.uint32)
-    np.minimum.at(firsts, groups[known], known)
+    if firsts is None or values.has_nulls():
+        known = values.is_not_null().arg_true().to_numpy()
+        firsts = np.full(size, len(values), np.uint32)
+        np.minimum.at(firsts, groups[known], known)
     return values.gather(firsts, null_on_oob=True)
+
+
+def occurrences(values: Indexes, size: int) -> Indexes:
+    """`np.bincount`, fed in pieces because it first widens all that it is given."""
+    counts = np.zeros(size, np.int64)
+    step = max(1 << 18, size)
+    for start in range(0, len(values), step):
+        counts += np.bincount(values[start : start + step], minlength=size)
+    return counts
 
 
 def extreme(values: pl.Series, groups: Indexes, size: int, pick: np.ufunc) -> pl.Series:
@@ -67,7 +79,7 @@ def extreme(values: pl.Series, groups: Indexes, size: int, pick: np.ufunc) -> pl
 def expand(
     rows: Indexes, keys: Indexes, owners: Indexes, parts: Indexes, size: int
 ) -> tuple[Indexes, Indexes]:
-    """Replace each (row, key) by a pair for each of the key's parts. `owners` gives each part's key, ascending."""
+    """Replace each (row, key) by a pair for each of the key's parts. `owners`, ascending, are their keys."""
     counts = np.bincount(owners, minlength=size).astype(np.int32)
     if len(owners) == size and (counts == 1).all():
         return rows, parts[keys]

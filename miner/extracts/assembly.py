@@ -112,7 +112,7 @@ def _read_source(
 
 
 def _with_ditto_filled(part: Part, scanned: Scan, facts: pl.DataFrame, tally: Tally) -> pl.DataFrame:
-    """Rows that give an item and nothing else belong to the row above, where a table is written so throughout."""
+    """Rows with nothing but an item belong to the row above, where a table is written so throughout."""
     is_bare = _is_blank(facts)
     if not is_bare.any() or is_bare[0]:
         return facts
@@ -124,11 +124,13 @@ def _with_ditto_filled(part: Part, scanned: Scan, facts: pl.DataFrame, tally: Ta
 
 
 def _is_blank(facts: pl.DataFrame) -> npt.NDArray[np.bool_]:
+    if not all(column.has_nulls() for column in facts):
+        return np.zeros(len(facts), bool)
     return facts.select(pl.all_horizontal(pl.all().is_null())).to_series().to_numpy()
 
 
 def _number_visits(sources: list[_Source]) -> pl.DataFrame:
-    """Rows are one visit when they share a visit id, or a patient and a day, or in a long table just a patient."""
+    """Rows are one visit when they share its id, or a patient and a day, or (if long) just a patient."""
     frames = []
     start = 0
     for source in sources:
@@ -151,7 +153,7 @@ def _number_visits(sources: list[_Source]) -> pl.DataFrame:
     return pl.DataFrame(
         arrays.extreme(column, numbers, len(firsts), np.fmin)
         if column.name == "day"
-        else arrays.first_known(column, numbers, len(firsts))
+        else arrays.first_known(column, numbers, len(firsts), firsts)
         for column in facts
     )
 
@@ -181,8 +183,8 @@ def _place_entries(
         tally.skip("no code", part.table, without_code)
         tally.missing += len(without_code)
     visit_of_row = source.visits[runs]
-    is_kept[visit_of_row[counts]] = True
-    if counts[has_item].all():
+    is_kept[visit_of_row if counts.all() else visit_of_row[counts]] = True
+    if not (has_item & ~counts).any():
         return [(visit_of_row[each.rows], each.items) for each in entries]
     return [(visit_of_row[each.rows[counts[each.rows]]], each.items[counts[each.rows]]) for each in entries]
 
@@ -220,7 +222,7 @@ def _notes(sources: list[_Source], size: int) -> pl.Series | None:
 def _final_items(
     found: Catalogue, numbers: Indexes, mapping: Mapping, tally: Tally
 ) -> tuple[tuple[Item, ...], Indexes]:
-    counts = np.bincount(numbers, minlength=len(found))
+    counts = arrays.occurrences(numbers, len(found))
     items = found.items() if mapping.keep_systems else catalogue.in_one_revision(found.items(), counts, tally)
     final, renumbering = catalogue.keyed(items, counts)
     return final, renumbering[numbers]

@@ -13,7 +13,7 @@ from miner.extracts.report import Tally
 from ontology import codes
 from ontology.items import Item, Kind, System
 
-_PUNCTUATION = str.maketrans("‘’“”–—‐‑", "''\"\"----")
+_PUNCTUATION = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2013\u2014", "''\"\"---")
 _CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\u200b\ufeff]")
 
 
@@ -67,7 +67,7 @@ def _label(kind: Kind, system: System, code: str, given: str) -> str:
 
 
 def in_one_revision(items: Sequence[Item], counts: Indexes, tally: Tally) -> list[Item]:
-    """Translate ICD-9 to ICD-10 or back, whichever leaves fewer entries behind for want of a single equivalent."""
+    """Translate ICD-9 to ICD-10 or back, whichever leaves fewer entries without an equivalent."""
     held = [
         (item, int(count)) for item, count in zip(items, counts, strict=True) if count and _is_diagnosis(item)
     ]

@@ -33,12 +33,13 @@ _REASONS = {
 _PLACEHOLDERS = re.compile(r"ZZZ.*|0+|0+\.0+|nodx|invl|incn", re.IGNORECASE)
 _TOPICS = {Kind.PROCEDURE: Topic.PROCEDURES, Kind.MEDICATION: Topic.MEDICATIONS}
 # Enough of a column's cells to tell its code system.
-_CELLS_JUDGED = 5000
+_CELLS_JUDGED = 1000
+_LABELS_COMPARED = 50
 
 
 @dataclass(frozen=True)
 class Entries:
-    """Row `rows[k]` holds item `items[k]`. `filled` are rows with a code cell that is not blank but gave no item."""
+    """Row `rows[k]` holds item `items[k]`. `filled` rows have a cell that is written but gave none."""
 
     rows: Indexes
     items: Indexes
@@ -71,7 +72,7 @@ class Coder:
             items = np.array(numbers, np.int32)[parts]
         else:
             pairs = parts * len(SYSTEMS) + self._entry_choices(rows, parts, choices)
-            table = np.bincount(pairs).astype(np.int32)
+            table = arrays.occurrences(pairs, len(choices) * len(SYSTEMS)).astype(np.int32)
             for pair in np.flatnonzero(table).tolist():
                 table[pair] = self._item(*divmod(pair, len(SYSTEMS)))
             items = table[pairs]
@@ -107,11 +108,11 @@ class Coder:
 
     @cached_property
     def _counts(self) -> Indexes:
-        return np.bincount(self.cells.values, minlength=len(self.cells.texts))
+        return arrays.occurrences(self.cells.values, len(self.cells.texts))
 
     @cached_property
     def _system(self) -> System | None:
-        """The system of the whole column. Either ICD revision stands for both, and None for no standard one."""
+        """The whole column's system, if a standard one. Either ICD revision stands for both."""
         if not self._is_condition or self.cells.group.form is Form.ATTRIBUTES:
             return None
         if self.mapping.system and self.cells.group.form is Form.CODES:
@@ -121,10 +122,10 @@ class Coder:
         cleaned = (
             (cells.written_out(plain_text(text).strip('"')), count) for text, count in commonest.iter_rows()
         )
-        words = systems.words_of(
+        written = systems.words_of(
             {text: count for text, count in cleaned if text and not cells.is_missing(text)}
         )
-        words = {word: count for word, count in words.items() if not _PLACEHOLDERS.fullmatch(word)}
+        words = {word: count for word, count in written.items() if not _PLACEHOLDERS.fullmatch(word)}
         column = self._column if self.cells.group.form is Form.CODES else ""
         trusted = names.item_kind(column) is not None or names.rank(Role.ANY_CODE, column) is not None
         if systems.are_snomed(words):
@@ -138,13 +139,13 @@ class Coder:
         if "icd" in self._column.lower() or any("." in word for word in words) or self._versions is not None:
             return False
         agree = []
-        for word in list(words)[: _CELLS_JUDGED // 100]:
+        for word in list(words)[:_LABELS_COMPARED]:
             if label := self._labels.get(_label_key(word)):
                 titles = " ".join(codes.title(*each) or "" for each in systems.icd_spellings(word).items())
                 agree.append(not _stems(label).isdisjoint(_stems(titles)))
         return bool(agree) and sum(agree) < len(agree) / 5
 
-    @property
+    @cached_property
     def _are_icd(self) -> bool:
         return self._system in codes.ICD_SYSTEMS
 
@@ -153,7 +154,15 @@ class Coder:
         group = self.cells.group
         separator = "\0" if group.separator == NO_COLUMN or group.form is not Form.CODES else group.separator
         are_codes = self._are_icd or self._system is System.SNOMED
-        return tokens.split(self._texts, self._counts, separator=separator, are_codes=are_codes)
+        listed = tokens.split(self._texts, self._counts, separator=separator, are_codes=are_codes)
+        listed, restored = tokens.with_zeros_restored(listed) if self._are_icd else (listed, 0)
+        if restored:
+            self.tally.remark(
+                f"The ICD-9 codes of {self.part.table.name} have lost their leading zeros. "
+                f"{restored:,} entries show it, but others may pass for different codes (04111 for 411.1). "
+                "If you can, export the file again with its codes as text."
+            )
+        return listed
 
     @cached_property
     def _versions(self) -> Choices | None:
@@ -189,8 +198,9 @@ class Coder:
         if len(unsettled := np.flatnonzero(choices == UNSETTLED)):
             table = self.part.table
             asked = (
-                f"Is {self._tokens.texts[parts[unsettled[0]]]} in row {rows[unsettled[0]] + table.first_row} of "
-                f"{table.name} an ICD-9 or an ICD-10 code? Neither the other codes nor a date tells."
+                f"Is {self._tokens.texts[parts[unsettled[0]]]} in row "
+                f"{rows[unsettled[0]] + table.first_row} of {table.name} an ICD-9 or an ICD-10 code? "
+                "Neither the other codes nor a date tells."
             )
             raise AmbiguousExtractError(Question("system", asked, tuple(map(str, codes.ICD_SYSTEMS))))
         return choices
@@ -221,6 +231,9 @@ class Coder:
             system, code = System.TEXT if is_words else System.LOCAL, text
         elif system is System.ICD9 and code.startswith("V99"):
             return _PLACEHOLDER
+        elif system is System.ICD10 and self._is_condition and code.endswith("X"):
+            # I10X is padded, and W19X was cut short after its placeholder.
+            code = code[:3] + code[3:].rstrip("X").rstrip(".")
         is_titled = self._is_condition and system in codes.ICD_SYSTEMS and codes.is_known(system, code)
         label = "" if is_titled else self._labels.get(_label_key(text), "")
         return self.catalogue.add(group.kind, system, code, label, weight)

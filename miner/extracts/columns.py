@@ -1,4 +1,4 @@
-"""Picks a table's column for each role: the one that the mapping names, or else the one that convention does."""
+"""Picks a table's column for each role: the one that the mapping names, or else the conventional one."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -69,7 +69,8 @@ class Chooser:
                 if not any(matching(table, reference) for table in tables):
                     known = listing(column for table in tables for column in table.columns)
                     raise InvalidMappingError(
-                        f"The extract has no column {reference!r} (given as {field}). Its columns are {known}."
+                        f"The extract has no column {reference!r} (given as {field}). "
+                        f"Its columns are {known}."
                     )
 
     def free(self, table: Table) -> list[str]:
@@ -80,7 +81,11 @@ class Chooser:
     def choose(self, table: Table, role: Role) -> str | None:
         if self.references(role) is not None:
             return next(iter(self.mapped(table, role)), None)
-        return conventional(table, role, self.free(table))
+        found = conventional(table, role, self.free(table))
+        if role is Role.END and found and names.rank(role, found) == names.BARE_TIME:
+            # A bare "time" is follow-up only beside an outcome.
+            return found if self.choose(table, Role.EVENT) else None
+        return found
 
 
 _COLUMN_FIELDS = [
@@ -123,16 +128,16 @@ def _holds_times(table: Table, column: str) -> bool:
     if names.squash(column) == "day" and (table.find("month") or table.find("year")):
         return False
     is_clock_or_duration = (
-        re.search(r"(?<!date)time$|.day$", names.squash(column)) and names.rank(Role.DATE, column) != 1
+        re.search(r"(?<!date)time$|.day$", names.squash(column))
+        and names.rank(Role.DATE, column) != names.DAY_OFFSET
     )
     return dates.are_numbers(values) and not is_clock_or_duration
 
 
 def _holds_ends(table: Table, column: str) -> bool:
     values = table.sample(column)
-    if names.rank(Role.END, column) == 2:
-        # A bare "time" is follow-up only beside an outcome.
-        return dates.are_numbers(values) and conventional(table, Role.EVENT) is not None
+    if names.rank(Role.END, column) == names.BARE_TIME:
+        return dates.are_numbers(values)
     is_flag = cells.are_flags(values)
     return not values or dates.are_written_dates(values) or (dates.are_numbers(values) and not is_flag)
 

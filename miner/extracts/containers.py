@@ -7,7 +7,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -37,13 +37,16 @@ _MAX_ZIP_DEPTH = 2
 class Scratch(ExitStack):
     """A private folder for unpacked files, which goes when the reading ends."""
 
-    def __init__(self) -> None:
+    def __init__(self, parent: Path | None = None) -> None:
         super().__init__()
+        self._parent = parent
         self._folder: Path | None = None
         self._files = 0
 
     def new_path(self) -> Path:
-        self._folder = self._folder or Path(self.enter_context(TemporaryDirectory(prefix="mir-")))
+        self._folder = self._folder or Path(
+            self.enter_context(TemporaryDirectory(prefix="mir-", dir=self._parent))
+        )
         self._files += 1
         return self._folder / str(self._files)
 
@@ -68,7 +71,7 @@ class File:
     """One file of an extract. `path` is set when its bytes lie unpacked on disk."""
 
     name: str
-    opener: Callable[[], IO[bytes]]
+    opener: Callable[[], AbstractContextManager[IO[bytes]]]
     path: Path | None
     scratch: Scratch
     allowance: Allowance
@@ -113,7 +116,7 @@ def find_files(paths: Sequence[Path], scratch: Scratch) -> list[File]:
     files: list[File] = []
     for name, path in found:
         if len(found) == 1 or not _PAPERWORK.match(path.name):
-            files += _unwrap(File(name, partial(path.open, "rb"), path, scratch, allowance), depth=0)
+            files += _unwrap(File(name, partial(_plain, path), path, scratch, allowance), depth=0)
             _check_count(len(files))
     if not files:
         raise UnreadableExtractError("The extract holds no CSV, TSV, xlsx, Parquet or FHIR file.")
@@ -161,8 +164,7 @@ def _unwrap(file: File, depth: int) -> Iterator[File]:
     declared = sum(member.file_size for member in members)
     Allowance(file.allowance.left).spend(declared, file.name)
     if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
-        if declared > limits.MAX_WORKBOOK_BYTES:
-            raise ExtractTooLargeError(f"{file.name} is too large a workbook. Save it as CSV.")
+        _check_workbook(file, archive, declared)
         yield file
         return
     if depth == _MAX_ZIP_DEPTH:
@@ -173,8 +175,28 @@ def _unwrap(file: File, depth: int) -> Iterator[File]:
             yield from _unwrap(replace(file, name=member.filename, opener=opener, path=None), depth + 1)
 
 
+def _check_workbook(file: File, archive: zipfile.ZipFile, size: int) -> None:
+    """A sheet takes memory for every cell up to its last, however few are filled."""
+    if size > limits.MAX_WORKBOOK_BYTES:
+        raise ExtractTooLargeError(f"{file.name} is too large a workbook. Save it as CSV.")
+    for member in archive.infolist():
+        if member.filename.startswith("xl/worksheets/"):
+            sheet = replace(file, opener=partial(_member, archive, member))
+            if last := re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', sheet.head(1 << 12)):
+                width = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(last[1][::-1]))
+                if width * int(last[2]) > limits.MAX_SHEET_CELLS:
+                    raise ExtractTooLargeError(
+                        f"A sheet of {file.name} reaches to cell {(last[1] + last[2]).decode()}, and the "
+                        f"limit is {limits.MAX_SHEET_CELLS:,} cells. Delete stray cells, or save it as CSV."
+                    )
+
+
+def _plain(path: Path) -> IO[bytes]:
+    return path.open("rb")
+
+
 @contextmanager
-def _decompressed(file: File, decompress: Callable[[IO[bytes]], Any]) -> Any:
+def _decompressed(file: File, decompress: Callable[[IO[bytes]], Any]) -> Iterator[IO[bytes]]:
     with file.opener() as packed, decompress(packed) as stream:
         yield stream
 

@@ -85,7 +85,7 @@ def order_shown(texts: pl.Series, where: str) -> DateOrder | None:
 
 
 def read_dates(texts: pl.Series, where: str, usual_order: Callable[[], DateOrder | None]) -> pl.Series:
-    """Days since 1970. `usual_order` decides where the column itself does not. A time and its zone are ignored."""
+    """Days since 1970, whatever the time and zone. `usual_order` decides where the column does not."""
 
     def read(distinct: pl.Series) -> pl.Series:
         iso = distinct.str.slice(0, 10)

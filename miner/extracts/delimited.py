@@ -21,6 +21,9 @@ from miner.extracts.tables import OVERFLOW, Table
 
 _HEAD_BYTES = 1 << 20
 _TAIL_BYTES = 1 << 12
+# Small enough to stay in the cache while it is searched several times.
+_SURVEY_BYTES = 1 << 18
+_LONE_RETURN = re.compile(rb"\r[^\n]")
 _SPACE = " "
 # In order of preference: a comma may also be part of a name or a number.
 _SEPARATORS = ("\t", ";", "|", ",")
@@ -37,10 +40,10 @@ class _Dialect:
 
     def rows(self, lines: io.TextIOBase, *, strict: bool = False) -> Iterator[list[str]]:
         csv.field_size_limit(_LONGEST_CELL)
-        quoting = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
+        quote = '"' if self.quoted else None
         source = (line.strip() for line in lines) if self.separator == _SPACE else lines
         return csv.reader(
-            source, delimiter=self.separator, skipinitialspace=True, quoting=quoting, strict=strict
+            source, delimiter=self.separator, skipinitialspace=True, quotechar=quote, strict=strict
         )
 
 
@@ -83,8 +86,8 @@ def _dialect(text: str) -> _Dialect:
     shares = {separator: share for separator, (named, share) in found.items() if named == most_names}
     # A title may hold a comma where the baskets below it hold only spaces.
     least = max(max(shares.values(), default=0) / 2, 0 if most_names else min(0.2, 2 / len(lines)))
-    separator = next((separator for separator, share in shares.items() if share >= least), None)
-    if separator is None:
+    separator = next((each for each, share in shares.items() if share >= least), "")
+    if not separator:
         separator = "," if grid.named_header([[line.strip()] for line in lines])[0] else _SPACE
     # Tab-separated dumps seldom quote, and then a cell may begin with a quotation mark.
     stray = separator == "\t" and re.search(r'(^|\t)"[^"\t\n]*"[^"\t\n]', text, re.MULTILINE)
@@ -102,15 +105,17 @@ def _plain_copy(file: File, dialect: _Dialect, *, requote: bool) -> Path:
     """The file as polars needs it: UTF-8, with regular line ends and quoting. Most files already are."""
     path = file.on_disk()
     sample, odd_lines, padded = b"", False, requote
-    with path.open("rb") as stream:
-        while block := stream.read(BLOCK_BYTES) + stream.readline(BLOCK_BYTES):
+    with path.open("rb", buffering=0) as stream:
+        before = b""
+        while block := stream.read(_SURVEY_BYTES):
             if not sample and (b"\0" in block or not block.isascii()):
-                sample = block
-            odd_lines = (
-                odd_lines or b"\0" in block or (b"\r" in block and re.search(rb"\r(?!\n)", block) is not None)
-            )
+                sample = before[before.rfind(b"\n") + 1 :] + block + stream.readline(_SURVEY_BYTES)
+            odd_lines = odd_lines or b"\0" in block or (b"\r" in block and bool(_LONE_RETURN.search(block)))
             padded = padded or (b'"' in block and dialect.separator.encode() + b' "' in block)
-    encoding = _encoding(sample[: BLOCK_BYTES + _TAIL_BYTES], file.name) if sample else "ascii"
+            before = block
+    encoding = (
+        _encoding(file.head(_HEAD_BYTES) if b"\0" in sample else sample, file.name) if sample else "ascii"
+    )
     if encoding in ("ascii", "utf_8") and not odd_lines and not padded:
         return path
     copy = file.scratch.new_path()

@@ -127,8 +127,9 @@ def _ids(texts: pl.Series, part: Part, role: Role, rows: Indexes) -> pl.Series:
         if None in written:
             place = scientific[written.index(None)]
             raise UnreadableExtractError(
-                f"A spreadsheet has rounded the ids in {_where(part, role)}: row {rows[place] + part.table.first_row} "
-                f"holds {texts[place]}. Export the file again, with that column as text."
+                f"A spreadsheet has rounded the ids in {_where(part, role)}: "
+                f"row {rows[place] + part.table.first_row} holds {texts[place]}. "
+                "Export the file again, with that column as text."
             )
         if written:
             texts = texts.scatter(scientific, written)

@@ -36,7 +36,14 @@ _TABLES = {
     "MedicationStatement": "medications",
     "MedicationAdministration": "medications",
 }
-_DATES = ("onsetDateTime", "onsetPeriod", "recordedDate", "assertedDate", "authoredOn", "period")
+_DATES: tuple[str, ...] = (
+    "onsetDateTime",
+    "onsetPeriod",
+    "recordedDate",
+    "assertedDate",
+    "authoredOn",
+    "period",
+)
 _DATES += ("performedDateTime", "performedPeriod", "effectiveDateTime", "effectivePeriod")
 _NOT_TRUE = frozenset({"refuted", "entered-in-error", "not-done", "not-taken", "cancelled"})
 # Of a concept's several codings, the one that MIR knows most about.

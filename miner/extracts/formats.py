@@ -7,7 +7,7 @@ from functools import partial
 
 import polars as pl
 
-from miner.extracts import grid, tables
+from miner.extracts import grid, limits, tables
 from miner.extracts.containers import File
 from miner.extracts.delimited import open_delimited
 from miner.extracts.errors import UnreadableExtractError
@@ -50,7 +50,11 @@ def _tables_in(file: File, layout: Layout | None) -> Iterator[Table]:
 
 def _parquet(file: File) -> Table:
     try:
-        return Table.of_frame(file.name, file.stem, pl.scan_parquet(file.on_disk(), glob=False))
+        frame = pl.scan_parquet(file.on_disk(), glob=False)
+        limits.check_size(
+            file.name, rows=frame.select(pl.len()).collect().item(), columns=len(frame.collect_schema())
+        )
+        return Table.of_frame(file.name, file.stem, frame)
     except (pl.exceptions.PolarsError, OSError):
         raise UnreadableExtractError(f"{file.name} is damaged or was cut short.") from None
 

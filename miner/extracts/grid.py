@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from miner.extracts import cells, dates, limits, names
-from miner.extracts.errors import ExtractTooLargeError
 from miner.extracts.mapping import Layout
 from miner.extracts.names import Role
 
@@ -20,7 +19,7 @@ _PREAMBLE_ROWS = 30
 # A list that runs on past the last column may be this much longer than any in the sample.
 _SPARE_COLUMNS = 64
 
-_VALUE = re.compile(r"[-+]?\d[\d.,:/ -]*([eE][-+]?\d+)?|[A-Za-z]\d\d[\d.]*")
+_VALUE = re.compile(r"[-+]?\d[\d.,:/ -]*([eE][-+]?\d+)?|[A-Za-z]\d\d[\d.]*[A-Z-]{0,4}")
 _COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)|//|%|@|```|sep=.?$")
 _UNIT = re.compile(
     r"[-=_ ]+|[(\[].*[)\]]|units?|years?|yrs|days|kg|cm|mm|mg|g|m|s|%|n|count|text|[ymd/.-]{8,10}", re.I
@@ -68,7 +67,11 @@ def named_header(rows: Rows) -> tuple[int, int | None]:
         if len(words) <= best[0]:
             continue
         score = sum(map(names.is_conventional, words[:200]))
-        if score and (score, len(filled)) > best[:2] and _heads(rows[:place], row, rows[place + 1 :], sure=score > 1):
+        if (
+            score
+            and (score, len(filled)) > best[:2]
+            and _heads(rows[:place], row, rows[place + 1 :], sure=score > 1)
+        ):
             best = (score, len(filled), place)
             if score > 2:
                 break
@@ -109,8 +112,7 @@ def _columns(header: Sequence[str], body: Rows, file_name: str) -> tuple[str, ..
     if longest > len(given) and _lists_items(given[-1]):
         given += [given[-1]] * (longest - len(given) + _SPARE_COLUMNS)
     given += [""] * (len(header) - len(given))
-    if len(given) > limits.MAX_COLUMNS:
-        raise ExtractTooLargeError(f"{file_name} has over {limits.MAX_COLUMNS:,} columns.")
+    limits.check_size(file_name, columns=len(given))
     columns: dict[str, None] = {}
     for place, name in enumerate(given, 1):
         name = name or f"column_{place}"
@@ -126,9 +128,10 @@ def _preamble_length(rows: Rows) -> int:
     while start < len(rows) and (not any(rows[start]) or _COMMENT.match(rows[start][0])):
         start += 1
     filled = [place for place in range(start, len(rows)) if any(rows[place])]
-    worded = [place for place in filled if not any(_VALUE.fullmatch(cell) for cell in rows[place])]
-    if len(worded) == 1 < len(filled) - 1 and worded[0] == start and width(rows[start]) < width(rows[filled[1]]):
-        return start + 1
+    worded = [place for place in filled if 2 * _value_count(rows[place]) < sum(map(bool, rows[place]))]
+    if worded == [start] and len(filled) > 2:
+        is_header = width(rows[start]) >= max(map(width, rows)) and not _value_count(rows[start])
+        return start if is_header else start + 1
     gap = next((place for place in range(start, min(start + 6, len(rows))) if not any(rows[place])), None)
     if gap is None or not any(map(any, rows[gap:])):
         return start
@@ -136,6 +139,10 @@ def _preamble_length(rows: Rows) -> int:
     below = Counter(cell for row in rows[gap:] for cell in row if cell)
     is_worded = not all(_VALUE.fullmatch(cell) for cell in above)
     return gap + 1 if is_worded and above.isdisjoint(below) and max(below.values()) > 1 else start
+
+
+def _value_count(row: Sequence[str]) -> int:
+    return sum(bool(_VALUE.fullmatch(cell)) or cells.is_missing(cell) for cell in row if cell)
 
 
 def _is_unnamed_header(rows: Rows) -> bool:

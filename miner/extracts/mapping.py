@@ -41,8 +41,8 @@ class Shape(StrEnum):
 NO_COLUMN = "none"
 
 
-def _option(shape: Shape, about: str, choices: abc.Iterable[StrEnum] = ()) -> Any:
-    return field(default=None, metadata={"shape": shape, "help": about, "choices": tuple(choices)})
+def _about(shape: Shape, text: str, choices: abc.Iterable[StrEnum] = ()) -> dict[str, Any]:
+    return {"shape": shape, "help": text, "choices": tuple(choices)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,33 +53,73 @@ class Mapping:
     such column. A list of columns may hold patterns such as `dx*`.
     """
 
-    layout: Layout | None = _option(Shape.CHOICE, "How the items are laid out.", Layout)
-    table: str | None = _option(Shape.TEXT, "The file or sheet that holds the conditions.")
-    codes: tuple[str, ...] | None = _option(Shape.COLUMNS, "Columns that hold conditions.")
-    system: System | None = _option(Shape.CHOICE, "The code system of the conditions.", System)
-    version: str | None = _option(Shape.COLUMN, "Column that gives each row's code system.")
-    label: str | None = _option(Shape.COLUMN, "Column that names each code.")
-    separator: str | None = _option(Shape.TEXT, "What separates several items in one cell, or none.")
-    flags: tuple[str, ...] | None = _option(Shape.COLUMNS, "Yes-or-no columns, each of which is an item.")
-    patient: str | None = _option(Shape.COLUMN, "Column of patient ids.")
-    visit: str | None = _option(Shape.COLUMN, "Column of visit ids.")
-    date: str | None = _option(Shape.COLUMN, "Column of dates or day offsets.")
-    date_order: DateOrder | None = _option(Shape.CHOICE, "Whether 01/02/2024 has the day first.", DateOrder)
-    age: str | None = _option(Shape.COLUMN, "Column of ages.")
-    age_unit: str | None = _option(Shape.COLUMN, "Column that says whether an age is years, months or days.")
-    birth: str | None = _option(Shape.COLUMN, "Column of dates or years of birth.")
-    sex: str | None = _option(Shape.COLUMN, "Column of sexes.")
-    end: str | None = _option(Shape.COLUMN, "Column with the date or length of follow-up.")
-    event: str | None = _option(Shape.COLUMN, "Yes-or-no column of an outcome that ended follow-up.")
-    kinds: tuple[Kind, ...] | None = _option(
-        Shape.CHOICES, "Further kinds of item to look for.", (Kind.MEDICATION, Kind.PROCEDURE)
+    layout: Layout | None = field(
+        default=None, metadata=_about(Shape.CHOICE, "How the items are laid out.", Layout)
     )
-    medications: tuple[str, ...] | None = _option(Shape.COLUMNS, "Columns that hold medications.")
-    procedures: tuple[str, ...] | None = _option(Shape.COLUMNS, "Columns that hold procedures.")
-    measurements: tuple[str, ...] | None = _option(Shape.COLUMNS, "Numeric columns to keep, such as BMI.")
-    notes: str | None = _option(Shape.COLUMN, "Column of text whose conditions become items.")
-    keep_notes: bool | None = _option(Shape.SWITCH, "Keep the text of the notes once it is read.")
-    keep_systems: bool | None = _option(Shape.SWITCH, "Leave mixed ICD-9 and ICD-10 codes untranslated.")
+    table: str | None = field(
+        default=None, metadata=_about(Shape.TEXT, "The file or sheet that holds the conditions.")
+    )
+    codes: tuple[str, ...] | None = field(
+        default=None, metadata=_about(Shape.COLUMNS, "Columns that hold conditions.")
+    )
+    system: System | None = field(
+        default=None, metadata=_about(Shape.CHOICE, "The code system of the conditions.", System)
+    )
+    version: str | None = field(
+        default=None, metadata=_about(Shape.COLUMN, "Column that gives each row's code system.")
+    )
+    label: str | None = field(default=None, metadata=_about(Shape.COLUMN, "Column that names each code."))
+    separator: str | None = field(
+        default=None, metadata=_about(Shape.TEXT, "What separates several items in one cell, or none.")
+    )
+    flags: tuple[str, ...] | None = field(
+        default=None, metadata=_about(Shape.COLUMNS, "Yes-or-no columns, each of which is an item.")
+    )
+    patient: str | None = field(default=None, metadata=_about(Shape.COLUMN, "Column of patient ids."))
+    visit: str | None = field(default=None, metadata=_about(Shape.COLUMN, "Column of visit ids."))
+    date: str | None = field(default=None, metadata=_about(Shape.COLUMN, "Column of dates or day offsets."))
+    date_order: DateOrder | None = field(
+        default=None, metadata=_about(Shape.CHOICE, "Whether 01/02/2024 has the day first.", DateOrder)
+    )
+    age: str | None = field(default=None, metadata=_about(Shape.COLUMN, "Column of ages."))
+    age_unit: str | None = field(
+        default=None,
+        metadata=_about(Shape.COLUMN, "Column that says whether an age is years, months or days."),
+    )
+    birth: str | None = field(
+        default=None, metadata=_about(Shape.COLUMN, "Column of dates or years of birth.")
+    )
+    sex: str | None = field(default=None, metadata=_about(Shape.COLUMN, "Column of sexes."))
+    end: str | None = field(
+        default=None, metadata=_about(Shape.COLUMN, "Column with the date or length of follow-up.")
+    )
+    event: str | None = field(
+        default=None, metadata=_about(Shape.COLUMN, "Yes-or-no column of an outcome that ended follow-up.")
+    )
+    kinds: tuple[Kind, ...] | None = field(
+        default=None,
+        metadata=_about(
+            Shape.CHOICES, "Further kinds of item to look for.", (Kind.MEDICATION, Kind.PROCEDURE)
+        ),
+    )
+    medications: tuple[str, ...] | None = field(
+        default=None, metadata=_about(Shape.COLUMNS, "Columns that hold medications.")
+    )
+    procedures: tuple[str, ...] | None = field(
+        default=None, metadata=_about(Shape.COLUMNS, "Columns that hold procedures.")
+    )
+    measurements: tuple[str, ...] | None = field(
+        default=None, metadata=_about(Shape.COLUMNS, "Numeric columns to keep, such as BMI.")
+    )
+    notes: str | None = field(
+        default=None, metadata=_about(Shape.COLUMN, "Column of text whose conditions become items.")
+    )
+    keep_notes: bool | None = field(
+        default=None, metadata=_about(Shape.SWITCH, "Keep the text of the notes once it is read.")
+    )
+    keep_systems: bool | None = field(
+        default=None, metadata=_about(Shape.SWITCH, "Leave mixed ICD-9 and ICD-10 codes untranslated.")
+    )
 
     @classmethod
     def from_dict(cls, values: abc.Mapping[str, object]) -> Self:

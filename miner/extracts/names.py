@@ -1,6 +1,6 @@
 """What columns and tables are called, by the conventions of surveys, claims and hospital systems.
 
-Patterns match a name with its case, spaces and punctuation removed. Of a role's patterns, the earlier is the surer.
+Patterns match a name with its case, spaces and punctuation removed. A role's earlier patterns are surer.
 """
 
 import re
@@ -59,7 +59,7 @@ _ROLES = {
     Role.PATIENT: (
         rf"{_PERSON}{_ID}|id{_PERSON}|uniquepid|desynpufid|dupersid|enrolid|usubjid|visitlink",
         rf"{_PERSON}s?|patientcode|mrn|pid|eid|seqn|empi|hesid|nhs{_ID}|medicalrecord{_ID}",
-        rf".*(patient|person|subject|member).*{_ID}|.*(patid|mrn)",
+        rf"(?!.*{_VISIT}).*(patient|person|subject|member).*{_ID}|.*(patid|mrn)",
     ),
     Role.VISIT: (
         rf"(visit|encounter|enc|hadm|visitoccurrence|patientunitstay){_ID}|id{_VISIT}",
@@ -125,13 +125,18 @@ _ROLES = {
     ),
 }
 
+# The ranks that mean something more: two of END, and one of DATE.
+DEATH, BARE_TIME, DAY_OFFSET = 1, 2, 1
+
 _KINDS = {
     # "Kidney disease" is an item, and "Primary disease" a column of items.
     Kind.CONDITION: r".*(diagnos[ie]s|diagnose|diag|dgns|dx|icd|snomed).*"
     r"|(primary|secondary|main|other|medical|chronic|health)?(condition|problem|disease|comorbidit(y|ie))s?"
     r"(code|cd|name|list|text|desc|description|conceptid|sourcevalue)?\d*",
-    Kind.PROCEDURE: r".*(procedure|prcdr|hcpcs|cpt|opertn|icd10pcs).*|(i10|icd9|icd10)?(pc|pr|proc|px)(code|cd)?\d*",
-    Kind.MEDICATION: r"(drugs?|medications?|medicines?|meds?|rx|ndc|atc|rxnorm|rxcui)(name|code|cd|list)?\d*|prodsrvcid",
+    Kind.PROCEDURE: r".*(procedure|prcdr|hcpcs|cpt|opertn|icd10pcs).*"
+    r"|(i10|icd9|icd10)?(pc|pr|proc|px)(code|cd)?\d*",
+    Kind.MEDICATION: r"(drugs?|medications?|medicines?|meds?|rx|ndc|atc|rxnorm|rxcui)(name|code|cd|list)?\d*"
+    r"|prodsrvcid",
 }
 # Columns that stand beside the diagnoses and are named after them.
 _NOT_AN_ITEM = re.compile(
@@ -169,6 +174,7 @@ def _plain(name: str) -> str:
     return squash(re.sub(r"(?<=.)[(\[].*[)\]]\s*$", "", name))
 
 
+@lru_cache(maxsize=1 << 18)
 def rank(role: Role, name: str) -> int | None:
     """How surely the name has that role: 0 is the surest, and None is not at all."""
     plain = _plain(name)

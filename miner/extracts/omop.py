@@ -63,11 +63,13 @@ def _having(tables: Sequence[Table], *wanted: str) -> list[Table]:
     return [table for table in tables if all(map(table.find, wanted))]
 
 
-def _load(table: Table, **wanted: str) -> pl.DataFrame:
+def _load(table: Table, *conditions: pl.Expr, **wanted: str) -> pl.DataFrame:
     """The columns under new names, tidied, and null where the table lacks one."""
     found = {name: column for name, old in wanted.items() if (column := table.find(old))}
     text = pl.all().str.strip_chars()
-    frame = table.load(found).select(pl.when(~text.is_in(["", "NULL", "NA", "\\N"])).then(text).name.keep())
+    frame = table.load(found, *conditions).select(
+        pl.when(~text.is_in(["", "NULL", "NA", "\\N"])).then(text).name.keep()
+    )
     ids = [name for name in found if wanted[name].endswith("_id")]
     frame = frame.with_columns(pl.col(ids).str.strip_suffix(".0"))
     return frame.with_columns(pl.lit(None, pl.String).alias(name) for name in wanted.keys() - found.keys())
@@ -81,11 +83,10 @@ def _concepts(tables: Sequence[Table], wanted: pl.Series) -> pl.DataFrame:
         "description": "concept_name",
     }
     found = [pl.DataFrame(schema=dict.fromkeys(fields, pl.String))]
-    found += [
-        _load(table, **fields).select(list(fields)) for table in _having(tables, "concept_id", "concept_name")
-    ]
-    is_wanted = pl.col("concept").is_in(wanted.unique().implode()) & (pl.col("concept") != "0")
-    return pl.concat(found).filter(is_wanted).unique("concept")
+    is_wanted = pl.col("concept").str.strip_chars().is_in(wanted.filter(wanted != "0").unique().implode())
+    for table in _having(tables, "concept_id", "concept_name"):
+        found.append(_load(table, is_wanted, **fields).select(list(fields)))
+    return pl.concat(found).unique("concept")
 
 
 def _items(table: Table, prefix: str, tables: Sequence[Table]) -> pl.DataFrame:

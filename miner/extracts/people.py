@@ -65,8 +65,8 @@ def gather_people(
     for table in visit_tables:
         if interpreter.calendar and table["patient"].count() and table["day"].count():
             last = table.group_by(id="patient").agg(pl.col("day").max())
-            last = directory.join(last, on="id", how="left", maintain_order="left")["day"]
-            patients = patients.with_columns(pl.col("end_day").fill_null(last))
+            last = directory.join(last, on="id", how="left", maintain_order="left")
+            patients = patients.with_columns(pl.col("end_day").fill_null(last["day"]))
 
     about = patients.select("birth_day", "listed_age", patient_sex="sex")[own]
     described = known.with_columns(*about, patient=pl.Series(own)).select(
@@ -183,7 +183,7 @@ def _table_measurements(
             found.append(_unpivoted(placed(facts, by_visit=Role.VISIT in part.roles)))
         else:
             facts = facts.with_columns(
-                name=texts[Role.TEST].str.strip_chars(), value=cells.numbers(texts[Role.RESULT])
+                name=texts[Role.TEST].str.strip_chars(" \t\0"), value=cells.numbers(texts[Role.RESULT])
             )
             facts = placed(facts.drop_nulls(["name", "value"]), by_visit=Role.VISIT in part.roles)
             found.append(facts.select(MEASUREMENT_SCHEMA.names()).cast(MEASUREMENT_SCHEMA))

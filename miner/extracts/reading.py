@@ -32,13 +32,21 @@ class Reading:
 
 
 def read_extract(
-    paths: Sequence[Path], mapping: Mapping | None = None, *, vocabulary: VocabularySource = None
+    paths: Sequence[Path],
+    mapping: Mapping | None = None,
+    *,
+    vocabulary: VocabularySource = None,
+    scratch: Path | None = None,
 ) -> Reading:
-    """Read files, folders and zips as one extract. Notes are tagged with `vocabulary`, or else the bundled one."""
+    """Read files, folders and zips as one extract.
+
+    Notes are tagged with `vocabulary`, or else the bundled one. What has to be unpacked lies under `scratch`,
+    or else the system's temporary folder, until the reading ends.
+    """
     mapping = mapping or Mapping()
     tally = Tally()
-    with Scratch() as scratch:
-        tables, standard = _open(paths, mapping, scratch, tally)
+    with Scratch(scratch) as unpacked:
+        tables, standard = _open(paths, mapping, unpacked, tally)
         same_source: list[list[str]] = []
         if standard is None and (mapping.layout is Layout.OMOP or _is_plain_omop(tables, mapping)):
             restated = omop.restate_omop(tables, mapping)
@@ -52,10 +60,10 @@ def read_extract(
     )
 
 
-def describe_extract(paths: Sequence[Path]) -> list[dict[str, Any]]:
+def describe_extract(paths: Sequence[Path], *, scratch: Path | None = None) -> list[dict[str, Any]]:
     """The name and columns of each table that a mapping can refer to."""
-    with Scratch() as scratch:
-        files = [file for file in find_files(paths, scratch) if not is_json(file)]
+    with Scratch(scratch) as unpacked:
+        files = [file for file in find_files(paths, unpacked) if not is_json(file)]
         tables = open_tables(files, None) if files else []
     return [{"name": table.name, "columns": list(table.columns)} for table in tables]
 

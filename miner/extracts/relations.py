@@ -102,7 +102,8 @@ def add_related_tables(plan: Plan, tables: Sequence[Table], chooser: Chooser) ->
     for role in (Role.PATIENT, Role.VISIT, Role.DATE, Role.EVENT, *_PERSONAL):
         if chooser.references(role) and not any(role in part.roles for part in plan.parts):
             raise InvalidMappingError(
-                f"The {role} column is not in {main.table.name}, nor in a table with one row for each of its patients or visits."
+                f"The {role} column is not in {main.table.name}, nor in a table "
+                "with one row for each of its patients or visits."
             )
 
 
@@ -113,15 +114,13 @@ def _lookups(
     known = [plan.sources[0], *plan.visits]
     given = {role for part in known for role in part.roles}
     parts: list[Part] = []
-    for table in sorted(
-        tables, key=lambda table: (table.topic is not _TOPIC_OF[key], table.topic is Topic.UNKNOWN)
-    ):
-        column = link(table, key, known)
-        if (
-            not column
-            or not (table.topic is _TOPIC_OF[key] or table.is_unique(column))
-            or _test_columns(table)
-        ):
+    linked = [(table, column) for table in tables if (column := link(table, key, known))]
+    ids = {each for part in known if key in part.roles for each in part.table.sample(part.roles[key])}
+    linked.sort(
+        key=lambda pair: (pair[0].topic is not _TOPIC_OF[key], ids.isdisjoint(pair[0].sample(pair[1])))
+    )
+    for table, column in linked:
+        if not (table.topic is _TOPIC_OF[key] or table.is_unique(column)) or _test_columns(table):
             continue
         if twin := next((part for part in parts if part.table.columns == table.columns), None):
             parts.append(Part(table, twin.roles, measurements=twin.measurements))
@@ -167,7 +166,7 @@ def _test_columns(table: Table) -> dict[Role, str]:
 
 
 def _tests(plan: Plan, table: Table, chooser: Chooser) -> Part | None:
-    """A table with many measurements of each patient: in a column each, or named in one and given in another."""
+    """A table of repeated measurements: in a column each, or named in one and given in another."""
     if any(table is part.table for part in plan.patients):
         return None
     known = [plan.sources[0], *plan.visits]

@@ -57,7 +57,7 @@ def _usual(choices: Choices, weights: Indexes) -> int:
 
 
 def without_second_coding(tokens: Tokens, choices: Choices) -> Tokens:
-    """Where cells code one diagnosis in both revisions, as in `401.9, I10`, keep the column's commoner one."""
+    """Where cells code one diagnosis in both revisions, as in `401.9, I10`, keep the commoner one."""
     held = choices[tokens.parts]
     size = int(tokens.owners.max(initial=0)) + 1
     nines, tens = (np.bincount(tokens.owners[held == each], minlength=size) > 0 for each in (ICD9, ICD10))

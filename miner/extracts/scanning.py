@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+import numpy.typing as npt
 import polars as pl
 
-from miner.extracts import cells, grid
+from miner.extracts import cells, grid, limits
 from miner.extracts.arrays import Indexes
 from miner.extracts.errors import UnreadableExtractError
 from miner.extracts.names import Role
@@ -15,6 +16,8 @@ from ontology.items import Kind
 
 # Large enough to amortise a call into polars, small enough to stay out of the way in memory.
 _BATCH_CELLS = 2_000_000
+# When this share of rows start a run, finding the runs saves nothing.
+_SCATTERED = 0.95
 MEASURED = "measured:"
 
 
@@ -82,7 +85,7 @@ class _Collector:
             if column.null_count():
                 rows, column = rows[column.is_not_null().to_numpy()], column.drop_nulls()
             self.rows.append(rows)
-            self.values.append(column.to_physical().to_numpy().astype(np.int32))
+            self.values.append(column.to_physical().to_numpy().view(np.int32))
         if self.has_labels:
             pairs = batch.select(pl.col(self.names[0]).to_physical(), Role.LABEL).drop_nulls()
             self.labels = dict(pairs.unique(self.names[0], keep="first").iter_rows()) | self.labels
@@ -111,27 +114,26 @@ def scan(part: Part) -> Scan:
     expressions = [column_at(table, column).alias(name) for name, column in wanted.items()]
     expressions += [expression for collector in collectors for expression in collector.expressions()]
     heads = [pl.DataFrame(schema=dict.fromkeys(described, pl.String))]
-    starts = [np.zeros(0, bool)]
-    row_count = 0
+    first_rows, run_of_row = [np.zeros(0, np.int32)], [np.zeros(0, np.int32)]
+    row_count = run_count = 0
     with table.reading() as frame:
         if OVERFLOW in frame.collect_schema() and not _ends_in_free_text(part):
             expressions.append(pl.col(OVERFLOW))
         size = max(grid.SAMPLE_ROWS, _BATCH_CELLS // max(len(expressions), 4))
         for batch in frame.select(expressions).collect_batches(chunk_size=size):
+            limits.check_size(table.name, rows=row_count + len(batch))
             _check_overflow(batch, table, row_count)
-            starts.append(_run_starts(batch, list(described), row_is_visit=part.row_is_visit))
+            is_start = _run_starts(batch, list(described), row_is_visit=part.row_is_visit)
+            starts = np.flatnonzero(is_start).astype(np.int32)
             if described:
-                heads.append(batch.select(list(described)).filter(starts[-1]))
+                heads.append(batch.select(list(described)).filter(is_start))
+            first_rows.append(starts + row_count)
+            run_of_row.append(np.cumsum(is_start, dtype=np.int32) + (run_count - 1))
             for collector in collectors:
                 collector.add(batch, row_count)
-            row_count += len(batch)
-    is_start = np.concatenate(starts)
-    return Scan(
-        pl.concat(heads),
-        np.flatnonzero(is_start).astype(np.int32),
-        np.cumsum(is_start, dtype=np.int32) - 1,
-        [collector.cells() for collector in collectors],
-    )
+            row_count, run_count = row_count + len(batch), run_count + len(starts)
+    found = [collector.cells() for collector in collectors]
+    return Scan(pl.concat(heads), np.concatenate(first_rows), np.concatenate(run_of_row), found)
 
 
 def _ends_in_free_text(part: Part) -> bool:
@@ -139,12 +141,12 @@ def _ends_in_free_text(part: Part) -> bool:
     return part.table.columns[-1] == part.roles.get(Role.LABEL)
 
 
-def _run_starts(batch: pl.DataFrame, described: list[str], *, row_is_visit: bool) -> np.ndarray:
-    if row_is_visit:
-        return np.ones(len(batch), bool)
-    starts = np.zeros(len(batch), bool)
+def _run_starts(batch: pl.DataFrame, described: list[str], *, row_is_visit: bool) -> npt.NDArray[np.bool_]:
+    starts = np.full(len(batch), row_is_visit)
     starts[:1] = True
     for name in described:
+        if starts.mean() > _SCATTERED:
+            return np.ones(len(batch), bool)
         starts[1:] |= batch[name][1:].ne_missing(batch[name][:-1]).to_numpy()
     return starts
 
@@ -154,6 +156,6 @@ def _check_overflow(batch: pl.DataFrame, table: Table, start: int) -> None:
         overflowing = (batch[OVERFLOW].str.strip_chars() != "").arg_true()
         if len(overflowing):
             raise UnreadableExtractError(
-                f"Row {start + overflowing[0] + table.first_row} of {table.name} has more cells than there are "
-                "columns. A cell that holds the separator must be in quotation marks."
+                f"Row {start + overflowing[0] + table.first_row} of {table.name} has more cells than "
+                "there are columns. A cell that holds the separator must be in quotation marks."
             )

@@ -20,7 +20,7 @@ Concepts = Mapping[str, Sequence[Item]]
 
 
 def select(cohort: Cohort, selection: Selection, concepts: Concepts | None = None) -> Cohort:
-    """`concepts` gives the MeSH items for each item's key. An item with nothing at the level stays as it is."""
+    """`concepts` gives the MeSH items for each item's key. An item with nothing at the level stays."""
     if conditions := _conditions(cohort, selection):
         cohort = _where(cohort, pl.all_horizontal(conditions))
     if selection.level is not Level.CODE or selection.only_kinds:
@@ -37,17 +37,22 @@ def _conditions(cohort: Cohort, selection: Selection) -> list[pl.Expr]:
         age = pl.col("age")
         conditions += [age >= (selection.min_age or 0), (age.floor() if highest % 1 == 0 else age) <= highest]
     if selection.only_sex is not None:
-        sex = read_sexes(pl.Series([selection.only_sex]), "sex")[0]
-        if sex not in cohort.sexes:
-            known = f"codes sex as {' and '.join(cohort.sexes)}" if cohort.sexes else "gives no sexes"
-            raise InvalidSelectionError(f"The extract {known}, so {selection.only_sex!r} selects nobody.")
-        conditions.append(pl.col("sex") == cohort.sexes.index(sex))
+        conditions.append(pl.col("sex") == sex_number(cohort, selection.only_sex))
     if selection.from_date or selection.to_date:
         if not cohort.calendar or not cohort.visits["day"].count():
             raise InvalidSelectionError("The extract gives no calendar dates to select by.")
         day = pl.col("day").cast(pl.Date)
         conditions.append(day.is_between(selection.from_date or date.min, selection.to_date or date.max))
     return conditions
+
+
+def sex_number(cohort: Cohort, name: str) -> int:
+    """The place in `cohort.sexes` of a sex, however the user spells it."""
+    sex = read_sexes(pl.Series([name]), "sex")[0]
+    if sex not in cohort.sexes:
+        known = f"codes sex as {' and '.join(cohort.sexes)}" if cohort.sexes else "gives no sexes"
+        raise InvalidSelectionError(f"The extract {known}, so {name!r} selects nobody.")
+    return cohort.sexes.index(sex)
 
 
 def _where(cohort: Cohort, condition: pl.Expr) -> Cohort:

@@ -1,6 +1,6 @@
 """A cohort as one columnar file, from which mining starts. It holds no patient or visit ids.
 
-The file is a zip of `cohort.json` and one Parquet table for each of entries, visits, patients and measurements.
+The file is a zip of `cohort.json` and Parquet tables of entries, visits, patients and measurements.
 """
 
 import io

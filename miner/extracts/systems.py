@@ -9,7 +9,7 @@ from ontology import codes
 from ontology.items import System
 
 # Categories that any real population is rich in. They tell ICD codes from items that are merely numbered.
-_COMMON_CATEGORIES = frozenset(
+COMMON_CATEGORIES = frozenset(
     {"038", "244", "250", "272", "276", "278", "285", "305", "311", "401", "410", "414", "427", "428", "486"}
     | {"493", "496", "530", "584", "585", "599", "715", "780", "786", "E11", "E66", "E78", "F32", "I10"}
     | {"I25", "I48", "I50", "J44", "J45", "K21", "N18"}
@@ -81,7 +81,7 @@ def are_icd(words: Mapping[str, int], column: str, *, trusted: bool) -> bool:
     common = sum(
         words[word]
         for word, spellings in shaped.items()
-        if any(code[:3] in _COMMON_CATEGORIES for code in spellings.values())
+        if any(code[:3] in COMMON_CATEGORIES for code in spellings.values())
     )
     is_typical = common >= total / (10 if trusted else 5)
     if all(word.isdigit() and len(word) <= 3 for word in shaped):

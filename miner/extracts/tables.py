@@ -43,7 +43,7 @@ class Table:
         frame = frame.with_columns(pl.col(lists).cast(pl.List(pl.String), strict=False).list.join("|")).drop(
             set(others) - set(lists)
         )
-        frame = frame.cast(pl.String)
+        frame = frame.cast(pl.String).rename(lambda column: column.replace("\0", ""))
         head = frame.head(grid.SAMPLE_ROWS).collect()
         return cls(name, title, tuple(head.columns), stripped(head.rows()), lambda: frame, first_row)
 
@@ -80,16 +80,15 @@ class Table:
             cause = self.diagnose() if self.diagnose else "it is damaged"
             raise UnreadableExtractError(f"{self.name} cannot be read: {cause}.") from None
 
-    def load(self, columns: dict[str, str]) -> pl.DataFrame:
+    def load(self, columns: dict[str, str], *conditions: pl.Expr) -> pl.DataFrame:
         """The columns that are the values of `columns`, under the names that are its keys."""
         with self.reading() as frame:
-            return frame.select(
-                pl.nth(self.columns.index(old)).alias(new) for new, old in columns.items()
-            ).collect()
+            frame = frame.select(pl.nth(self.columns.index(old)).alias(new) for new, old in columns.items())
+            return (frame.filter(*conditions) if conditions else frame).collect(engine="streaming")
 
 
 def stripped(rows: Sequence[Sequence[str | None]]) -> list[list[str]]:
-    return [[(cell or "").strip() for cell in row] for row in rows]
+    return [[(cell or "").replace("\0", "").strip() for cell in row] for row in rows]
 
 
 def blank_out(frame: pl.LazyFrame, first_cells: Sequence[str]) -> pl.LazyFrame:

@@ -1,8 +1,7 @@
 """Splits the distinct cells of a column into the single codes or texts that they list."""
 
 import re
-from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -10,6 +9,11 @@ import polars as pl
 from miner.extracts import cells, systems
 from miner.extracts.arrays import Indexes
 from miner.extracts.catalogue import plain_text
+from ontology import codes
+from ontology.items import System
+
+# Codes that were complete in their year and have been divided since are no more than this share of entries.
+_RETIRED_SHARE = 0.1
 
 _CODE = r"[A-Za-z]{0,3}\d[\w.*†+-]*"
 _LIST_OF_CODES = rf"""^[\[{{(]?(?:[\s;|,/'"]*(?:{_CODE}|NA|NULL|nan|None|\?|-\d))*[\s;|,'"]*[\]}})]?$"""
@@ -23,15 +27,6 @@ class Tokens:
     parts: Indexes
     texts: list[str | None]
     weights: Indexes
-
-    @property
-    def words(self) -> Counter[str]:
-        """How often each text occurs, without those that stand for nothing."""
-        words: Counter[str] = Counter()
-        for text, weight in zip(self.texts, self.weights.tolist(), strict=True):
-            if text and weight and not cells.is_missing(text):
-                words[text] += weight
-        return words
 
 
 def split(texts: pl.Series, counts: Indexes, *, separator: str | None, are_codes: bool) -> Tokens:
@@ -77,3 +72,46 @@ def _without_float_points(texts: list[str | None]) -> list[str | None]:
     all_floats = all(text.endswith(".0") for text in dotted) and any(len(text) > 5 for text in dotted)
     pattern = re.compile(r"(?<=^)(\d+)\.0$" if all_floats else r"^(\d{4,})\.0$")
     return [text and pattern.sub(r"\1", text) for text in texts]
+
+
+def with_zeros_restored(tokens: Tokens) -> tuple[Tokens, int]:
+    """Undo what a spreadsheet does to undotted ICD-9 codes, and count the entries that it touched.
+
+    In a column of complete codes with no leading zero anywhere, 389 is not the category of hearing loss but
+    0389, septicemia. A code that could have lost one zero or two is damaged.
+    """
+    held = zip(tokens.texts, tokens.weights.tolist(), strict=True)
+    weights = {text: weight for text, weight in held if text and weight and text[0].isdigit()}
+    total = sum(weights.values())
+    is_undotted = all(text.isascii() and text.isdigit() and text[0] != "0" for text in weights)
+    if not is_undotted or 2 * sum(weight for text, weight in weights.items() if len(text) > 3) <= total:
+        return tokens, 0
+    readings = {
+        text: [zeros + text for zeros in ("0", "00") if _is_complete(zeros + text)]
+        for text in weights
+        if not _is_complete(text)
+    }
+    # Where headings are in use, a short code is just one of them.
+    headings = [
+        text for text, found in readings.items() if not found or text[:3] in systems.COMMON_CATEGORIES
+    ]
+    if sum(weights[text] for text in headings) > _RETIRED_SHARE * total:
+        return tokens, 0
+    restored = {
+        text: found[0] if len(found) == 1 else None
+        for text, found in readings.items()
+        if text not in headings
+    }
+    texts = [restored.get(text, text) if text else text for text in tokens.texts]
+    return replace(tokens, texts=texts), sum(weights[text] for text in restored)
+
+
+def _is_complete(digits: str) -> bool:
+    """Whether ICD-9 lists the undotted code, and none below it."""
+    if not 3 <= len(digits) <= 5 or not _is_listed(digits):
+        return False
+    return len(digits) == 5 or not any(_is_listed(f"{digits}{last}") for last in range(10))
+
+
+def _is_listed(digits: str) -> bool:
+    return codes.is_known(System.ICD9, f"{digits[:3]}.{digits[3:]}".rstrip("."))

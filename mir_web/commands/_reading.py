@@ -116,7 +116,7 @@ def _written_mapping(given: str | None) -> dict[str, Any]:
 
 
 def reading_options(command: Command) -> Command:
-    """Adds EXTRACT... and the mapping and selection flags, and passes them on as `extract: ExtractRequest`."""
+    """Adds EXTRACT... and the mapping and selection flags, and passes them on as one `extract`."""
 
     @wraps(command)
     def with_request(*, paths: tuple[Path, ...], mapping: str | None, **options: Any) -> Any:
