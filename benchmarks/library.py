@@ -176,11 +176,11 @@ def scale_rows(scratch: Path, corpus: Sequence[Path], citations: int) -> list[li
     return rows
 
 
-def main(arguments: Sequence[str] = ()) -> None:
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--citations", type=int, default=500_000)
     parser.add_argument("--task", nargs="+", help=argparse.SUPPRESS)
-    flags = parser.parse_args(arguments)
+    flags = parser.parse_args()
     if flags.task:
         print(json.dumps(TASKS[flags.task[0]](*flags.task[1:])))
         return
@@ -208,4 +208,4 @@ def main(arguments: Sequence[str] = ()) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

@@ -41,7 +41,7 @@ class JudgingOptions:
     """Ignore the citations that hold both ends, and judge on bridges alone."""
     levels: int = 2
     """With 2, a link that no single concept bridges is searched one level further."""
-    false_bridge_rate: float = 0.065
+    false_bridge_rate: float = 0.055
     """`calibrated`: the share of random pairs of conditions that may get a bridge."""
     obvious_support: int | None = None
     """Thesis methods: the citations that make a rule obvious. Unset, the median over the rules."""

@@ -6,14 +6,17 @@ from functools import cached_property, lru_cache
 import numpy as np
 from pyroaring import BitMap
 
-from literature.calibrated.enrichment import DIRECT_CITATIONS, DIRECT_G2, g2
+from literature.calibrated.enrichment import (
+    DIRECT_CITATIONS,
+    DIRECT_G2,
+    SUGGESTIVE_CITATIONS,
+    SUGGESTIVE_G2,
+    g2,
+)
 from literature.calibrated.profiles import Floats, Profile, Reader
 from literature.explanatory import anatomical
 from literature.mentions import Indices, bitmap_of
 
-# An edge that is shown rests on two citations or more, at p < 0.05.
-EDGE_CITATIONS = 2
-EDGE_G2 = 3.84
 # Two literatures that share a few strong bridges and little else are judged on this many.
 STRONGEST = 5
 # The second level starts from this many of each end's most enriched concepts.
@@ -22,7 +25,7 @@ CHAIN_STARTS = 8
 
 def sound(profile: Profile) -> Profile:
     """The part of a profile that is firm enough to draw as edges."""
-    return profile.keeping((profile.counts >= EDGE_CITATIONS) & (profile.g2 >= EDGE_G2))
+    return profile.keeping((profile.counts >= SUGGESTIVE_CITATIONS) & (profile.g2 >= SUGGESTIVE_G2))
 
 
 def edge_strength(ranking: str, profile: Profile) -> Floats:
@@ -73,7 +76,7 @@ class Meeting:
         """Where among the shared concepts both edges are sound, and the weaker G2 there."""
         weaker = np.minimum(self.a.g2[self._in_a], self.c.g2[self._in_c])
         fewer = np.minimum(self.a.counts[self._in_a], self.c.counts[self._in_c])
-        at = np.flatnonzero((fewer >= EDGE_CITATIONS) & (weaker >= EDGE_G2))
+        at = np.flatnonzero((fewer >= SUGGESTIVE_CITATIONS) & (weaker >= SUGGESTIVE_G2))
         return at, weaker[at]
 
 

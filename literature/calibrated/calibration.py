@@ -7,20 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from literature.calibrated.enrichment import Overlap
+from literature.calibrated.enrichment import SUGGESTIVE_G2, Overlap
 from literature.calibrated.measures import Gauge, Measured
 from literature.calibrated.panel import PANEL_VERSION, Panel, read_panel
 from literature.calibrated.profiles import Floats, Reader, Study
 from literature.options import JudgingOptions
 from ontology.kinship import kinship
 
-# Places a rate of 6% to within half a point.
+# Places a rate of 5% to within half a point.
 RANDOM_PAIRS = 4000
-# A random pair with this much direct evidence (p < 0.05) may be a true link, and is no test of a false one.
-_ASSOCIATED_G2 = 3.84
 # The shares of the false-bridge rate that the strongest bridges and the second level may use.
 _STRONGEST_SHARE = 0.2
-_CHAIN_SHARE = 0.05
+_CHAIN_SHARE = 0.03
 # Fewer random pairs than this cannot place a threshold.
 _FEWEST_PAIRS = 200
 # A direct link is more enriched than this share of random pairs with as many citations, and this much at least.
@@ -39,8 +37,8 @@ class Calibration:
     random_pairs: int
     direct_ratios: Sequence[Sequence[float]]
     """Points (log expected count, ratio): the enrichment that a direct link must exceed."""
-    likeness: float = 0.3
-    strongest: float = 18.0
+    likeness: float = 0.25
+    strongest: float = 15.0
     chain: float | None = 80.0
     """None when only one level is searched."""
     panel_version: int = PANEL_VERSION
@@ -93,7 +91,8 @@ def _measure_panel(reader: Reader) -> dict[str, Any]:
         overlap, scale = _sampled_overlap(a, c, reader)
         if overlap.expected >= 1:
             ratios.append((np.log(overlap.expected * scale), overlap.ratio))
-        if overlap.g2 < _ASSOCIATED_G2:
+        # A pair that is cited together may be a true link, and is no test of a false one.
+        if overlap.g2 < SUGGESTIVE_G2:
             link = Measured(gauge, a.concept, c.concept)
             null.append(
                 [round(each, 5) for each in (link.likeness, link.meeting.strongest, link.chain_strength)]

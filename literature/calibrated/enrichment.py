@@ -8,6 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 # A direct link needs more than an anecdote, at p < 0.001.
 DIRECT_CITATIONS = 3
 DIRECT_G2 = 10.8
+# Two citations, at p < 0.05, are enough to draw an edge or to suggest a link.
+SUGGESTIVE_CITATIONS = 2
+SUGGESTIVE_G2 = 3.84
 
 
 def g2(observed: ArrayLike, expected: ArrayLike, trials: float) -> NDArray[np.float64]:
@@ -35,6 +38,10 @@ class Overlap:
     @property
     def ratio(self) -> float:
         return self.count / self.expected if self.expected else 0.0
+
+    @property
+    def suggestive(self) -> bool:
+        return self.count >= SUGGESTIVE_CITATIONS and self.g2 >= SUGGESTIVE_G2
 
     @property
     def significant(self) -> bool:

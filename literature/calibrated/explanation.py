@@ -115,10 +115,7 @@ class Explainer:
             for path in self._paths(finding):
                 for level, step in enumerate(path[1:-1], 1):
                     nodes.setdefault(step, self._node(step, "bridge", level))
-                edges += [
-                    self._bridge_edge(*((near, far) if far != c else (far, near)), near in (a, c) or far == c)
-                    for near, far in pairwise(path)
-                ]
+                edges += [self._step(finding, *step) for step in pairwise(path)]
         return Graph.in_columns([*nodes.values(), last], dict.fromkeys(edges))
 
     def _paths(self, finding: Finding) -> list[Sequence[str]]:
@@ -146,28 +143,34 @@ class Explainer:
         )
         return edge if kind == "none" else self._with_relation(edge)
 
-    def _measure_edge(self, near: str, far: str, studied: bool) -> Edge:
-        """Exact if counts are free. Otherwise scaled up from `near`'s citations, or from the survey."""
+    def _step(self, finding: Finding, left: str, right: str) -> Edge:
+        ends = (finding.a, finding.c)
+        near, far = (right, left) if right == finding.c else (left, right)
+        return self._bridge_edge(near, far, near in ends, () if finding.direct else ends)
+
+    def _measure_edge(self, near: str, far: str, studied: bool, hidden: tuple[str, ...]) -> Edge:
+        """Leaves out the citations that hold all of `hidden`. Unless the source gives the count for free,
+        it is scaled up from `near`'s citations, if those were read, or else from the survey.
+        """
         reader = self._reader
-        if not reader.source.metered:
+        if reader.source.metered or hidden:
+            sample = reader.study(near).mentions if studied else reader.survey
+            total = reader.count(near) if studied else reader.size
+            rows = sorted(
+                self._holding(sample, (far,) if studied else (near, far)) - self._holding(sample, hidden)
+            )
+            scaled = min(round(len(rows) * total / len(sample)), reader.count(near), reader.count(far))
+            count, estimated = max(scaled, len(rows)), total > len(sample)
+            cited = tuple(sample.ids[row] for row in rows[:CITED_PER_EDGE])
+        else:
             [joint] = reader.source.joints([pair_query(near, far)])
             count, cited, estimated = joint.count, joint.citations, False
-        elif studied:
-            count, cited, estimated = self._scaled(reader.study(near).mentions, reader.count(near), far)
-        else:
-            count, cited, estimated = self._scaled(reader.survey, reader.size, near, far)
         ratio = count * reader.size / max(reader.count(near) * reader.count(far), 1)
         return self._with_relation(Edge(near, far, "bridge", count, round(ratio, 2), None, cited, estimated))
 
-    def _scaled(self, sample: Mentions, total: int, *concepts: str) -> tuple[int, tuple[str, ...], bool]:
-        holding = [set(sample.rows_with(self._reader.hierarchy.subtree(each)).tolist()) for each in concepts]
-        rows = sorted(set.intersection(*holding))
-        count = min(round(len(rows) * max(total / len(sample), 1)), *map(self._reader.count, concepts))
-        return (
-            max(count, len(rows)),
-            tuple(sample.ids[row] for row in rows[:CITED_PER_EDGE]),
-            total > len(sample),
-        )
+    def _holding(self, sample: Mentions, concepts: tuple[str, ...]) -> set[int]:
+        each = [set(sample.rows_with(self._reader.hierarchy.subtree(one)).tolist()) for one in concepts]
+        return set.intersection(*each) if each else set()
 
     def _with_relation(self, edge: Edge) -> Edge:
         """Points the edge the way its relation reads: a drug treats a condition, an organ is its location."""

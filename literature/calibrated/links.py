@@ -19,6 +19,8 @@ from ontology.kinship import Kinship, kinship, narrow_parents
 MOST_WIDENINGS = 2
 # A parent's few citations may all be about a sibling. With fewer than this, the ends must also be bridged.
 _FIRM_WIDENING = 10
+# Co-citation above chance, though short of a direct link, makes up for this much likeness.
+_SUGGESTION_CREDIT = 0.03
 # The score is logistic in the likeness over its threshold, plus this much per log of the direct G2.
 _DIRECT_WEIGHT = 0.05
 _SCORE_SCALE = 0.15
@@ -104,8 +106,9 @@ class LinkFinder:
             return Finding(a, c, Reason.THIN_LITERATURE, 0.0, direct), 0.0
         link, limits = Measured(self._gauge, a, c), self._calibration
         margin = link.likeness - limits.likeness
+        suggested = _SUGGESTION_CREDIT if direct and direct.overlap.suggestive else 0.0
         bridged = Finding(a, c, Reason.BRIDGE, 0.0, direct)
-        if link.meeting.bridged and (margin > 0 or link.meeting.strongest > limits.strongest):
+        if link.meeting.bridged and (margin + suggested > 0 or link.meeting.strongest > limits.strongest):
             return replace(bridged, bridges=self._distinct(link.meeting.ranked(self._ranking))), max(
                 margin, 0
             )

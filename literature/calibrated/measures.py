@@ -41,4 +41,4 @@ class Measured:
 
     @property
     def chain_strength(self) -> float:
-        return sum(math.log1p(chain.strength) for chain in self.chains)
+        return self.chains[0].strength if self.chains else 0.0

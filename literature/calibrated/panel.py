@@ -12,7 +12,7 @@ import numpy as np
 from literature.calibrated.profiles import WELL_STUDIED, Floats, Reader, Study
 
 # Rises with any change to the panel or to how links are measured, so that sources calibrate again.
-PANEL_VERSION = 1
+PANEL_VERSION = 2
 PANEL_FILE = Path(__file__).parent.parent / "data" / "panel.txt"
 # With fewer of its conditions well studied in a source, the panel says too little.
 SMALLEST_PANEL = 30

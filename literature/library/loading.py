@@ -2,8 +2,10 @@
 
 import multiprocessing
 import os
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -61,6 +63,10 @@ def load_literature(
                 _sweep(folder)
     except Timeout:
         raise LibraryError("Another load into this library is running. Try again when it ends.") from None
+    except BrokenProcessPool:
+        raise LibraryError(
+            "A reading process was killed, so nothing was loaded. Try fewer workers."
+        ) from None
     except OSError as error:
         raise LibraryError(f"Cannot write the library in {folder}: {error.strerror}.") from None
 
@@ -162,6 +168,13 @@ _adopted: list[Vocabulary] = []
 def _adopt(vocabulary: Vocabulary) -> None:
     """Keeps one vocabulary in a worker, so that its tagger is built once."""
     _adopted.append(vocabulary)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _run(work: Callable[[Task, Path, Vocabulary], Result], folder: Path, task: Task) -> Result:

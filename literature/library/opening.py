@@ -3,7 +3,7 @@
 from functools import lru_cache
 from pathlib import Path
 
-from literature.library.manifest import MANIFEST, LibraryError, Manifest, damaged, read_manifest
+from literature.library.manifest import MANIFEST, LibraryError, Manifest, read_manifest
 from literature.library.parts import Part
 from literature.library.source import Library
 from literature.tagging import tagging_fingerprint
@@ -27,10 +27,11 @@ def _open(folder: Path, vocabulary: Vocabulary, _state: tuple[int, int]) -> Libr
     manifest = _indexed_with(folder, vocabulary)
     try:
         parts = [Part.open(folder / entry.file) for entry in manifest.entries]
-    except (FileNotFoundError, ValueError):
+    except LibraryError:
+        # A load that ended just now has deleted the parts it merged.
         if read_manifest(folder).generation != manifest.generation:
             return open_library(folder, vocabulary)
-        raise damaged(folder) from None
+        raise
     dead = [entry.dead for entry in manifest.entries]
     return Library.of("library", parts, dead, vocabulary, folder=folder, generation=manifest.generation)
 

@@ -6,11 +6,12 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, BinaryIO, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from literature.library.manifest import damaged
 from literature.mentions import Indices, invert, offsets_of, take_rows
 
 UNDATED = 0
@@ -71,16 +72,12 @@ class Part(Rows):
     @classmethod
     def open(cls, path: Path) -> Self:
         """Maps the file, which stays readable even if a later load deletes it."""
-        with path.open("rb") as file:
-            content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-            arrays = []
-            for _ in fields(cls):
-                np.lib.format.read_magic(file)
-                (length,), _, dtype = np.lib.format.read_array_header_1_0(file)
-                arrays.append(np.frombuffer(content, dtype, length, file.tell()))
-                end = file.tell() + arrays[-1].nbytes
-                file.seek(end + -end % _ALIGNMENT)
-        return cls(*arrays)
+        try:
+            with path.open("rb") as file:
+                content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+                return cls(*(_next_array(file, content) for _ in fields(cls)))
+        except (FileNotFoundError, ValueError):
+            raise damaged(path.parent) from None
 
     def save(self, folder: Path) -> str:
         """Writes the arrays one after another in NumPy's format, and returns the new file's name."""
@@ -101,3 +98,12 @@ class Part(Rows):
     def id_of(self, row: int) -> str:
         key = self.keys.item(row)
         return str(key) if key > 0 else str(self.names.item(row).decode())
+
+
+def _next_array(file: BinaryIO, content: mmap.mmap) -> NDArray[Any]:
+    np.lib.format.read_magic(file)
+    (length,), _, dtype = np.lib.format.read_array_header_1_0(file)
+    array = np.frombuffer(content, dtype, length, file.tell())
+    end = file.tell() + array.nbytes
+    file.seek(end + -end % _ALIGNMENT)
+    return array

@@ -9,6 +9,7 @@ from itertools import groupby
 from pathlib import Path
 
 from literature.citations import Citation, Heading
+from literature.library.manifest import damaged
 
 # Larger blocks pack better, but reading one citation unpacks its whole block.
 BLOCK = 8
@@ -47,8 +48,11 @@ def read_texts(folder: Path, addresses: Iterable[tuple[int, int]]) -> Iterator[C
         with text_path(folder, number).open("rb") as file:
             for offset, in_block in groupby(in_file, key=lambda address: address[1] // BLOCK):
                 file.seek(offset)
-                (length,) = _LENGTH.unpack(file.read(_LENGTH.size))
-                lines = zlib.decompress(file.read(length)).split(b"\n")
+                try:
+                    (length,) = _LENGTH.unpack(file.read(_LENGTH.size))
+                    lines = zlib.decompress(file.read(length)).split(b"\n")
+                except (struct.error, zlib.error):
+                    raise damaged(folder) from None
                 for _, place in in_block:
                     yield _decode(lines[place % BLOCK])
 
