@@ -50,6 +50,13 @@ def against_lifelines(study: Study) -> tuple[float, float]:
     return float(gap), theirs.seconds / ours.seconds
 
 
+def with_planted_risks(visits: int) -> int:
+    options = RiskOptions(outcome=(DIABETES,))
+    studies = (study_of(generate_cohort(visits, seed=seed), options) for seed in range(RUNS))
+    found = (itemsets(assess_risk(study, options)) for study in studies)
+    return sum(all({code} in rules for code in PLANTED_RISKS) for rules in found)
+
+
 def check_nafld(plain: Study, with_bmi: Study) -> None:
     rng = np.random.default_rng(0)
     gap, speed = against_lifelines(plain)
@@ -58,12 +65,7 @@ def check_nafld(plain: Study, with_bmi: Study) -> None:
     empty = sum(not itemsets(assess_risk(shuffled(plain, rng), PLAIN)) for _ in range(RUNS))
     short = (itemsets(assess_risk(with_short_follow_up(plain, rng), PLAIN)) for _ in range(RUNS))
     unfooled = sum({"made-up"} not in found for found in short)
-    options = RiskOptions(outcome=(DIABETES,))
-    generated = (study_of(generate_cohort(60_000, seed=seed), options) for seed in range(RUNS))
-    planted = sum(
-        all({code} in found for code in PLANTED_RISKS)
-        for found in (itemsets(assess_risk(study, options)) for study in generated)
-    )
+    planted = {visits: with_planted_risks(visits) for visits in (60_000, 200_000)}
     counts = plain.cases, plain.prevalent
     rows = [
         ("new cases, and left out", counts, met(counts == (1058, 2394))),
@@ -71,7 +73,10 @@ def check_nafld(plain: Study, with_bmi: Study) -> None:
         ("hypertension and dyslipidemia are rules", named, met(named)),
         ("shuffled runs with no rule", f"{empty} of {RUNS}", met(empty >= RUNS - 1)),
         ("runs where shorter follow-up is no rule", f"{unfooled} of {RUNS}", met(unfooled >= RUNS - 1)),
-        ("generated cohorts with every planted risk", f"{planted} of {RUNS}", met(planted == RUNS)),
+        *(
+            (f"cohorts of {visits:,} visits with every planted risk", f"{runs} of {RUNS}", met(runs == RUNS))
+            for visits, runs in planted.items()
+        ),
     ]
     print_table("Checks", ("check", "measured", "target"), rows)
 

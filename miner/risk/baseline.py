@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from miner.cohort import Cohort
 from miner.errors import InvalidOptionError
-from miner.extracts.demographics import read_sexes
 from miner.extracts.scope import Selection, Unit
+from miner.extracts.selection import sex_number
 from miner.risk.bands import banded, measured_name
 from miner.risk.naming import any_of, items_named
 from miner.risk.options import Cut, RiskOptions
@@ -120,10 +120,12 @@ def _timelines(
 ) -> pl.DataFrame:
     """For every patient: their entry, baseline, age and sex, and how their follow-up ends."""
     day = pl.col("day")
+    born = day.fill_null(0) - pl.col("age").cast(pl.Float64) * YEAR
     seen = cohort.visits.group_by("patient").agg(
         first_visit=day.min(),
         last_visit=day.max(),
-        born=(day.fill_null(0) - pl.col("age").cast(pl.Float64) * YEAR).mean(),
+        # From the earliest visit with an age, since later ones depend on the outcome.
+        born=born.sort_by(day, nulls_last=True).drop_nulls().first(),
         visit_sex=pl.col("sex").max(),
     )
     measured = cohort.measurements.group_by("patient").agg(last_measured=day.max())
@@ -159,14 +161,7 @@ def _conditions(cohort: Cohort, selection: Selection) -> Iterator[pl.Expr]:
     if selection.from_date:
         yield pl.col("baseline") >= _day(cohort, selection.from_date)
     if selection.only_sex:
-        yield pl.col("sex") == _sex(cohort, selection.only_sex)
-
-
-def _sex(cohort: Cohort, name: str) -> int:
-    if (sex := read_sexes(pl.Series([name]), "sex")[0]) in cohort.sexes:
-        return cohort.sexes.index(sex)
-    held = f"Its sexes are {', '.join(cohort.sexes)}." if cohort.sexes else "It does not record sex."
-    raise InvalidOptionError(f"Nobody in this cohort has the sex {name!r}. {held}", "only_sex")
+        yield pl.col("sex") == sex_number(cohort, selection.only_sex)
 
 
 def _day(cohort: Cohort, when: date | None) -> int | None:

@@ -1,5 +1,7 @@
+from dataclasses import replace
 from datetime import date
 
+import polars as pl
 import pytest
 
 from miner.errors import InvalidOptionError
@@ -65,6 +67,8 @@ def test_a_baseline_date_leaves_out_those_not_yet_seen():
 
 def test_a_selection_chooses_patients_at_baseline_and_loses_no_outcome():
     cohort = cohort_of({0: "htn", 3653: "dm"}, {0: "htn", 10: "dm"}, {200: "htn", 3853: "dm"}, calendar=True)
+    ages = pl.Series("age", [45, 55, 50, 50, 45, 55], pl.Float32)
+    cohort = replace(cohort, visits=cohort.visits.with_columns(ages))
 
     def follow_up(**selection):
         found = study_of(cohort, RiskOptions(outcome="dm"), Selection(**selection))
@@ -78,7 +82,7 @@ def test_a_selection_chooses_patients_at_baseline_and_loses_no_outcome():
 
 
 def test_age_is_that_at_baseline():
-    assert study(cohort_of({3653: "dm"})).age == pytest.approx([40], abs=0.01)
+    assert study(cohort_of({3653: "dm"}, {900: "dm", 0: "htn"})).age == pytest.approx([40, 50], abs=0.01)
 
 
 @pytest.mark.parametrize("outcome", ["250*", "250", "250.*", ["25000", "250.01"], "DIABETES MELLITUS*"])

@@ -44,7 +44,7 @@ def test_the_summaries_can_be_compared(extract):
     assert [row["summary"] for row in scores] == ["bus", "topk", "rpglobal", "aprx"]
 
 
-@pytest.mark.parametrize(("time", "event"), [("time", "event"), ("futime", "Diabetes")])
+@pytest.mark.parametrize(("time", "event"), [("time", "event"), ("futime", "Diabetes"), ("time", "diabetes")])
 def test_a_table_with_time_and_event_gives_the_rules_of_its_study(tmp_path, time, event):
     study = random_study(0, items=4)
     names = study.transactions.names

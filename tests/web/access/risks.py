@@ -1,16 +1,20 @@
+from mir_web.cohorts.actions import store_cohort
+from mir_web.cohorts.models import Membership
 from mir_web.jobs.runner import run_here
 from mir_web.risks.actions import start_risk_analysis
+from tests.risk.cohorts import cohort_of
 from tests.web.access import READERS, RESEARCHERS, Rule
 
-# Neuropathy follows diabetes so closely that even the small shared cohort has a rule for it.
-OPTIONS = {"outcome": "357.2", "source": "sample", "max_length": 1}
+OPTIONS = {"outcome": "asthma", "source": "sample"}
 
 
 def risk(w):
-    analysis = w.cohort.analyses.filter(kind="risk", mined=True).first()
-    if analysis is None:
-        analysis = start_risk_analysis(cohort=w.cohort, author=w.owner, options=OPTIONS)
-        run_here(analysis, wait=False)
+    """On a cohort that is sure to have a rule, with the same name and members as the shared one."""
+    patients = [{0: "gout", 5: "asthma"}] * 20 + [{0: "gout"}] * 20 + [{0: "acne"}] * 200
+    cohort = store_cohort(cohort=cohort_of(*patients, ends=[9] * 240), name=w.cohort.name, owner=w.owner)
+    Membership.objects.filter(cohort=w.cohort).update(cohort=cohort)
+    analysis = start_risk_analysis(cohort=cohort, author=w.owner, options=OPTIONS)
+    run_here(analysis, wait=False)
     return analysis
 
 
