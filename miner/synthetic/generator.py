@@ -22,7 +22,7 @@ Years = NDArray[np.float64]
 
 # The number of distinct items in the extract of Fodeh (2006).
 DEFAULT_ITEMS = 5819
-# Thirty times the visits of that extract, and about 6 GB of memory.
+# Thirty times the visits of that extract, and about 9 GB of memory.
 MAX_VISITS = 100_000_000
 # Visits drawn at once: few enough that the working arrays stay near the processor's cache.
 BLOCK = 250_000
