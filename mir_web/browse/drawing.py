@@ -12,10 +12,10 @@ Graph = Mapping[str, Any]
 NODE_KEYS = {"bridge": ("concept", "Bridging concept"), "parent": ("parent", "Broader heading")}
 CONNECTIONS = {
     "direct": "Cited together",
-    "bridge": "Step of a bridge",
+    "bridge": "Bridge",
     "vocabulary": "Related in MeSH",
     "coding": "Forced by coding",
-    "none": "No link found",
+    "none": "No direct link",
 }
 
 
@@ -45,7 +45,7 @@ class Drawing:
         return next((edge for edge in self.edges if edge.query), None)
 
 
-def draw(graph: Graph, *, source: str, before: int | None = None) -> Drawing:
+def draw(graph: Graph, *, source: str) -> Drawing:
     nodes = {node["id"]: node for node in graph["nodes"]}
     columns = _columns(graph)
     rows = _rows(graph, columns)
@@ -74,7 +74,7 @@ def draw(graph: Graph, *, source: str, before: int | None = None) -> Drawing:
                 relation=edge.get("relation"),
                 count=_count(edge),
                 enrichment=edge.get("enrichment"),
-                query=_citations_query(edge, source, before),
+                query=_citations_query(edge, source),
             )
         )
     elements = {
@@ -109,12 +109,12 @@ def _label(edge: Graph) -> str:
     return CONNECTIONS[edge["kind"]]
 
 
-def _citations_query(edge: Graph, source: str, before: int | None) -> str:
+def _citations_query(edge: Graph, source: str) -> str:
     if not edge.get("citations"):
         return ""
     query = {"source": source, "a": edge["source"], "c": edge["target"]}
     query["ids"] = ",".join(map(str, edge["citations"]))
-    return urlencode(query | ({"before": before} if before else {}))
+    return urlencode(query)
 
 
 def _legend(graph: Graph) -> list[tuple[str, str]]:

@@ -1,10 +1,12 @@
 """The network of conditions: the common items of an analysis, and the strongest ties among them."""
 
 import math
+import re
 from collections import Counter
 from dataclasses import dataclass
-from textwrap import shorten
 from typing import Any
+
+from django.utils.text import Truncator, capfirst
 
 from mir_web.analyses.models import AnalysisItem, DataCheck, Rule, Tier
 from mir_web.analyses.viewer import Viewer
@@ -13,7 +15,11 @@ from mir_web.analyses.viewer import Viewer
 COMMONEST_RULES = 500
 MOST_ITEMS = 44
 MOST_TIES_PER_ITEM = 3
-LABEL_LENGTH = 40
+LABEL_LENGTH = 44
+# The hedges of ICD titles, which would fill a label before it names the condition.
+HEDGES = re.compile(
+    r"^(other and )?unspecified |,? (without mention of|not elsewhere|site not).*|, unspecified$", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -30,7 +36,7 @@ class Network:
         nodes = [
             {
                 "id": f"n{item.pk}",
-                "name": shorten(item.name, LABEL_LENGTH, placeholder="…"),
+                "name": capfirst(Truncator(HEDGES.sub("", item.name)).chars(LABEL_LENGTH)),
                 "size": 7 + 17 * math.sqrt(item.patients / commonest),
             }
             for item in self.items

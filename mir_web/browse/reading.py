@@ -20,7 +20,9 @@ def rule_context(viewer: Viewer, rule: Rule) -> dict[str, Any]:
     if not viewer.analysis.blinded:
         same_card = same_card.filter(shorter=None)
     viewer.veil(rule)
-    links: list[Any] = list(product(rule.antecedent_names, rule.consequent_names))
+    names = dict(zip(rule.antecedent, rule.antecedent_names, strict=True))
+    judged = [names[key] for key in rule.claim[0]]
+    links: list[Any] = list(product(judged, rule.consequent_names))
     if len(links) != len(evidence):
         links = [None] * len(evidence)
     return {
@@ -29,6 +31,7 @@ def rule_context(viewer: Viewer, rule: Rule) -> dict[str, Any]:
         "rule": rule,
         "antecedent": [items[key] for key in rule.antecedent if key in items],
         "consequent": [items[key] for key in rule.consequent if key in items],
+        "judged_names": judged,
         "weakest_item": items.get(rule.weakest_item) if len(rule.antecedent) > 1 else None,
         "base_rate": rule.confidence / rule.lift if rule.lift else None,
         "odds_ratios": odds_ratios(rule),

@@ -123,6 +123,16 @@ def test_an_edge_opens_its_own_citations(researcher):
     researcher.check_accessibility()
 
 
+def test_a_concept_is_picked_by_keyboard(researcher):
+    page = researcher.page
+    page.goto("/explore/")
+    page.locator("#id_c").fill("rayn")
+    expect(page.get_by_role("option", name="Raynaud Disease")).to_be_visible()
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(page.locator("#id_c")).to_have_value("Raynaud Disease")
+
+
 def test_hostile_names_stay_text_and_blinding_holds(arrive, researcher, tmp_path):
     chance = random.Random(0)
     with (tmp_path / "hostile.csv").open("w", newline="") as file:

@@ -46,7 +46,7 @@ class Visitor:
         self.page.goto("/cohorts/upload/")
         self.page.locator("input[type=file]").set_input_files(path)
         self.press("Upload")
-        expect(self.page.get_by_role("button", name="Confirm")).to_be_visible(timeout=JOB_MILLISECONDS)
+        self.wait_for_job("form[action$='/confirm/']")
 
     def confirm_and_open_analysis_form(self):
         self.press("Confirm")
@@ -55,11 +55,11 @@ class Visitor:
 
     def start_analysis(self):
         self.press("Start analysis")
-        self.wait_for_verdicts()
+        self.wait_for_job("#tallies:not(#job-progress ~ *, [hidden])")
 
-    def wait_for_verdicts(self):
-        finished = "#tally-obvious:not(#job-progress ~ * *), .notice.error:not([hidden])"
-        expect(self.page.locator(finished)).to_be_visible(timeout=JOB_MILLISECONDS)
+    def wait_for_job(self, result):
+        """Nothing is reloaded by hand: the page follows the job by itself."""
+        expect(self.page.locator(f"{result}, main .notice.error")).to_be_visible(timeout=JOB_MILLISECONDS)
         assert self.page.locator("main .notice.error").all_inner_texts() == []
 
     def invite(self, name):

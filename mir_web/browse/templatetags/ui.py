@@ -46,9 +46,9 @@ def verdict_badge(verdict: str) -> dict[str, str]:
 
 
 @register.inclusion_tag("partials/graph.html")
-def evidence_graph(graph: Graph, source: str, before: int | None = None) -> dict[str, Any]:
+def evidence_graph(graph: Graph, source: str) -> dict[str, Any]:
     """A link's graph with its legend and table. Its edges open their citations in the named source."""
-    return {"drawing": draw(graph, source=source, before=before), "quotes_url": _url("evidence:quotes")}
+    return {"drawing": draw(graph, source=source), "quotes_url": reverse("evidence:quotes")}
 
 
 @register.filter

@@ -99,9 +99,12 @@ function draw(figure) {
   cy.on("tap", "edge, node", ({ target }) => control(target)?.click());
   cy.on("mouseover", "edge, node", ({ target }) => (canvas.style.cursor = control(target) ? "pointer" : ""));
   cy.on("mouseout", () => (canvas.style.cursor = ""));
-  figure.addEventListener("htmx:beforeRequest", ({ target }) => {
-    cy.edges().removeClass("open").getElementById(target.dataset.element ?? "").addClass("open");
-  });
+  const open = (button) => {
+    cy.edges().removeClass("open").getElementById(button.dataset.element).addClass("open");
+    figure.querySelector(".graph-caption").textContent = button.dataset.caption;
+  };
+  figure.addEventListener("htmx:beforeRequest", ({ target }) => open(target));
+  figure.querySelectorAll("[hx-trigger*='load']").forEach(open);
   figure.querySelector("[data-download]").addEventListener("click", () => download(cy));
 
   let drawnAt = 0;

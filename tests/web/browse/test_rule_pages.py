@@ -64,7 +64,13 @@ def test_infinite_and_missing_measures_are_shown_as_such(client, analysis):
 def test_a_rule_that_adds_nothing_is_listed_under_the_shorter_one(client, analysis, rules):
     shorter = rules["obvious"]
     longer = add_rule(
-        analysis, "278.00+401.9", "327.23", "obvious", shorter=shorter, data_check="adds_nothing"
+        analysis,
+        "278.00+401.9",
+        "327.23",
+        "obvious",
+        shorter=shorter,
+        shorter_antecedent=["278.00"],
+        data_check="adds_nothing",
     )
     assert listed(page(client, "browse:rule", shorter.pk)) == [longer.pk]
     assert listed(page(client, "browse:rule", longer.pk)) == [shorter.pk]

@@ -43,7 +43,9 @@ def test_nothing_that_a_blind_reviewer_gets_depends_on_verdicts_or_colleagues(cl
     before = replies()
     judgement = {"verdict": "spurious", "reason": "chance", "why": "Other.", "score": 9, "evidence_keys": []}
     Rule.objects.update(**judgement, verdicts={}, data_check="chance", leads_card=False, tier=1)
-    Rule.objects.exclude(pk=rules["obvious"].pk).update(shorter=rules["obvious"])
+    Rule.objects.exclude(pk=rules["obvious"].pk).update(
+        shorter=rules["obvious"], shorter_antecedent=["274.9"]
+    )
     record_review(rule=rules["probable"], reviewer=owner, answer="obvious", comment="Plainly", blind=False)
     after = replies()
     assert [url for url in urls if before[url] != after[url]] == []
