@@ -19,3 +19,4 @@ urlpatterns = [
     *_included("api_urls", "api/v1/"),
     path("api/", include("mir_web.api.urls")),
 ]
+handler500 = "mir_web.api.errors.server_error"
