@@ -21,7 +21,7 @@ _STRONGEST_SHARE = 0.2
 _CHAIN_SHARE = 0.03
 # Fewer random pairs than this cannot place a threshold.
 _FEWEST_PAIRS = 200
-# A direct link is more enriched than this share of random pairs with as many citations, and this much at least.
+# A direct link is more enriched than this share of frequency-matched random pairs, and this much at least.
 _DIRECT_QUANTILE = 0.85
 _LEAST_DIRECT_RATIO = 1.5
 _RATIO_BANDS = 4

@@ -72,7 +72,7 @@ class Study:
         )
 
     def _profile(self, counts: Indices, citations: int, mentions: int) -> Profile:
-        """Expected counts follow the mentions, not the citations: a bare title names less than an abstract."""
+        """Expected counts follow mentions, not citations: a bare title names less than an abstract."""
         expected = self._shares * mentions
         at = np.flatnonzero(counts > expected)
         counts, expected = counts[at], expected[at]

@@ -16,7 +16,7 @@ _ORDER = (
 )
 _OBVIOUS = _ORDER[-3:]
 _FAILED_CHECKS = {
-    "confounded": "The association fades or reverses once age, sex and the number of diagnoses are allowed for.",
+    "confounded": "The association fades once age, sex and the number of diagnoses are allowed for.",
     "chance": "Among so many rules searched, an association this weak could be chance.",
 }
 _VOUCHED_FOR = ("holds", "adds_nothing")

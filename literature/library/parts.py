@@ -16,6 +16,7 @@ from literature.mentions import Indices, invert, offsets_of, take_rows
 
 UNDATED = 0
 _ALIGNMENT = 64
+_PER_ROW = ("keys", "names", "years", "text_files", "text_places")
 
 
 def key_of(citation_id: str) -> int:
@@ -43,17 +44,16 @@ class Rows:
         return len(self.keys)
 
     def take(self, rows: Indices) -> "Rows":
-        columns = [column[rows] for column in self._columns()]
-        return Rows(*columns, *take_rows(self.offsets, self.concepts, rows))
+        columns = {name: getattr(self, name)[rows] for name in _PER_ROW}
+        offsets, concepts = take_rows(self.offsets, self.concepts, rows)
+        return Rows(**columns, offsets=offsets, concepts=concepts)
 
     @staticmethod
     def join(pieces: Sequence["Rows"]) -> "Rows":
-        columns = [np.concatenate(same) for same in zip(*(piece._columns() for piece in pieces), strict=True)]
+        columns = {name: np.concatenate([getattr(piece, name) for piece in pieces]) for name in _PER_ROW}
         lengths = np.concatenate([np.diff(piece.offsets) for piece in pieces])
-        return Rows(*columns, offsets_of(lengths), np.concatenate([piece.concepts for piece in pieces]))
-
-    def _columns(self) -> list[NDArray[Any]]:
-        return [self.keys, self.names, self.years, self.text_files, self.text_places]
+        concepts = np.concatenate([piece.concepts for piece in pieces])
+        return Rows(**columns, offsets=offsets_of(lengths), concepts=concepts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +67,8 @@ class Part(Rows):
         """Sorts rows with distinct keys and inverts them, for a vocabulary of `width` concepts."""
         rows = rows.take(np.argsort(rows.keys))
         concepts = rows.concepts.astype(np.min_scalar_type(width))
-        return cls(*rows._columns(), rows.offsets, concepts, *invert(rows.offsets, concepts, width))
+        posting_offsets, postings = invert(rows.offsets, concepts, width)
+        return cls(**vars(rows) | {"concepts": concepts}, posting_offsets=posting_offsets, postings=postings)
 
     @classmethod
     def open(cls, path: Path) -> Self:
@@ -93,7 +94,7 @@ class Part(Rows):
     def find(self, keys: NDArray[np.int64]) -> Indices:
         """The rows of those keys that this part holds."""
         rows = np.minimum(np.searchsorted(self.keys, keys), len(self) - 1)
-        return rows[self.keys[rows] == keys]
+        return np.compress(self.keys[rows] == keys, rows)
 
     def id_of(self, row: int) -> str:
         key = self.keys.item(row)

@@ -32,7 +32,7 @@ _GENERAL_STEMS = frozenset(map(_stem, _GENERAL.split()))
 
 
 class Dictionary:
-    """Numbers the terms: the stems of the cohort's item names or, with no cohort, of MeSH's medical headings."""
+    """Numbers the terms: the stems of the cohort's item names, or else of MeSH's medical headings."""
 
     def __init__(
         self, vocabulary: Vocabulary, labels: Mapping[str, str], *, own: bool, stemming: bool

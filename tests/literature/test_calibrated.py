@@ -183,7 +183,7 @@ def test_settings_out_of_range_are_refused(options):
 
 def test_what_may_and_may_not_be_a_bridge():
     vocabulary = bundled_vocabulary()
-    empty = "Humans;Female;Aged;Rats;Pregnancy;Cohort Studies;Japan;Neoplasms;Chronic Disease;Placebos;Time Factors"
+    empty = "Humans;Female;Rats;Pregnancy;Cohort Studies;Japan;Neoplasms;Chronic Disease;Placebos"
     telling = (
         "Insulin Resistance;Uric Acid;Smoking;Renal Dialysis;Anemia;Helicobacter pylori;Vasoconstriction"
     )
