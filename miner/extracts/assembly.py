@@ -11,7 +11,7 @@ from miner.extracts import arrays, catalogue, cells, limits, notes
 from miner.extracts.arrays import Indexes
 from miner.extracts.catalogue import Catalogue
 from miner.extracts.coding import Coder, Entries
-from miner.extracts.errors import ExtractTooLargeError, UnreadableExtractError
+from miner.extracts.errors import UnreadableExtractError
 from miner.extracts.facts import FACTS, Interpreter, fill_from
 from miner.extracts.mapping import Mapping
 from miner.extracts.names import Role
@@ -75,11 +75,7 @@ def assemble(plan: Plan, mapping: Mapping, vocabulary: VocabularySource, tally: 
         raise UnreadableExtractError(f"{plan.sources[0].table.name} holds no items to mine.{causes}")
     items, numbers = _final_items(found, numbers, mapping, tally)
     transactions = Transactions.from_pairs(rows, numbers, len(people.visits), [item.key for item in items])
-    if (longest := transactions.lengths.max()) > limits.MAX_ITEMS_PER_VISIT:
-        raise ExtractTooLargeError(
-            f"One visit holds {longest:,} items, and the limit is {limits.MAX_ITEMS_PER_VISIT:,}. "
-            "Check which column identifies the visit."
-        )
+    limits.check_visit(int(transactions.lengths.max()))
     cohort = _cohort(transactions, items, people, interpreter)
     if kept_notes is not None:
         kept_notes = kept_notes.filter(is_kept)
@@ -176,6 +172,8 @@ def _place_entries(
             repeated = notes.copies(source.scan.cells[0])
             counts[repeated] = False
             tally.skip("copy of an earlier note", part.table, repeated)
+            tally.skip("no note", part.table, np.flatnonzero(counts & ~is_filled))
+            counts &= is_filled
     else:
         counts = has_item & has_ids[runs]
         tally.skip("no patient or visit id", part.table, np.flatnonzero(has_item & ~counts))

@@ -152,11 +152,15 @@ def _code_columns(table: Table, free: list[str], tables: Sequence[Table]) -> tup
     if coded := _coded(table, unnamed, trusted=False):
         return Proof.CODE_VALUES, _one_family(table, coded)
     label = columns.conventional(table, Role.LABEL, free)
-    return (Proof.DIAGNOSIS_TABLE, [label]) if is_topical and label else None
+    if label and (is_topical or free == [label]):
+        return Proof.DIAGNOSIS_TABLE if is_topical else Proof.ITEM_COLUMN, [label]
+    return None
 
 
 def is_flag_or_date(table: Table, column: str) -> bool:
-    return columns.holds_flags(table, column) or dates.are_written_dates(table.sample(column)[:20])
+    is_items = names.rank(Role.ANY_CODE, column) is not None or names.family(column) in ("item", "diagnosis")
+    is_flag = columns.holds_flags(table, column) and not (is_items and len(table.columns) <= 3)
+    return is_flag or dates.are_written_dates(table.sample(column)[:20])
 
 
 def _may_hold_codes(table: Table, column: str) -> bool:

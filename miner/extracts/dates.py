@@ -118,6 +118,7 @@ def _read_spelled(texts: pl.Series, where: str, usual_order: Callable[[], DateOr
             *(_days(parts["year"], parts["month"], parts["day"]) for parts in spelled),
             pl.when(value.is_between(*_SERIALS)).then(value.floor() - _SERIAL_OF_1970),
             pl.when(value.is_between(*_UNIX_SECONDS)).then(value // 86_400),
+            pl.when((value / 1000).is_between(*_UNIX_SECONDS)).then(value // 86_400_000),
         ).cast(pl.Int32)
     ).to_series()
 

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, partial
@@ -27,7 +26,7 @@ _LONE_RETURN = re.compile(rb"\r[^\n]")
 _SPACE = " "
 # In order of preference: a comma may also be part of a name or a number.
 _SEPARATORS = ("\t", ";", "|", ",")
-# What spreadsheets and databases write. Among all the encodings there are, a short text matches several.
+# What spreadsheets and databases write, the commonest first: a few accents fit several encodings.
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
 _ENCODINGS += ["cp932", "gb18030", "cp949"]
 _LONGEST_CELL = 1 << 26
@@ -50,8 +49,7 @@ class _Dialect:
 def open_delimited(file: File, layout: Layout | None) -> Table | None:
     """None for a file with nothing in it."""
     head = file.head(_HEAD_BYTES)
-    text = head.decode(_encoding(head, file.name), errors="replace").removeprefix("\ufeff")
-    text = re.sub(r"\r+\n?", "\n", text).replace("\0", "")
+    text = _plain_lines(head.decode(_encoding(head, file.name), errors="replace"))
     if len(head) == _HEAD_BYTES and "\n" in text:
         text = text[: text.rindex("\n")]
     if not text.strip():
@@ -59,17 +57,26 @@ def open_delimited(file: File, layout: Layout | None) -> Table | None:
     dialect = _dialect(text)
     rows = tables.stripped(list(islice(dialect.rows(io.StringIO(text)), grid.SAMPLE_ROWS)))
     frame = grid.find_frame(rows, file.name, layout)
-    path = cache(partial(_plain_copy, file, dialect, requote=_needs_requoting(dialect, frame, rows)))
-    scan = cache(lambda: _scan(path(), dialect, frame, rows))
+    if frame.columns and frame.start == 1 and _has_row_names(text, rows):
+        frame = grid.Frame(1, ("row_name", *frame.columns[: len(rows[0])]))
+    path = cache(partial(_plain_copy, file, dialect, frame, rows))
+    scan = cache(lambda: _scan(path(), dialect, frame))
     return tables.framed(file.name, file.stem, rows, frame, scan, lambda: _fault(path(), dialect))
+
+
+def _has_row_names(text: str, rows: grid.Rows) -> bool:
+    """R's `write.table` begins each row with its quoted number, and gives that column no name."""
+    return bool(re.match(r'".*\n"\d+"', text)) and all(
+        len(row) == len(rows[0]) + 1 for row in rows[1:] if row
+    )
 
 
 def _encoding(sample: bytes, name: str) -> str:
     whole_lines = sample if b"\0" in sample else sample[: sample.rfind(b"\n") + 1 or None]
-    match = from_bytes(whole_lines if len(sample) >= _HEAD_BYTES else sample, cp_isolation=_ENCODINGS).best()
-    if match is None:
+    matches = from_bytes(whole_lines if len(sample) >= _SURVEY_BYTES else sample, cp_isolation=_ENCODINGS)
+    if not matches:
         raise UnreadableExtractError(f"{name} is not text, xlsx or Parquet. Save it as CSV in UTF-8.")
-    return match.encoding
+    return min((each for match in matches for each in match.could_be_from_charset), key=_ENCODINGS.index)
 
 
 def _dialect(text: str) -> _Dialect:
@@ -94,64 +101,86 @@ def _dialect(text: str) -> _Dialect:
     return _Dialect(separator, quoted=not stray)
 
 
-def _needs_requoting(dialect: _Dialect, frame: grid.Frame, rows: grid.Rows) -> bool:
-    """Baskets are read by the line, and a table's columns may be lined up with runs of spaces."""
-    if frame.columns is None:
-        return any("\n" in cell for row in rows for cell in row)
-    return dialect.separator == _SPACE
-
-
-def _plain_copy(file: File, dialect: _Dialect, *, requote: bool) -> Path:
+def _plain_copy(file: File, dialect: _Dialect, frame: grid.Frame, rows: grid.Rows) -> Path:
     """The file as polars needs it: UTF-8, with regular line ends and quoting. Most files already are."""
     path = file.on_disk()
-    sample, odd_lines, padded = b"", False, requote
-    with path.open("rb", buffering=0) as stream:
-        before = b""
-        while block := stream.read(_SURVEY_BYTES):
-            if not sample and (b"\0" in block or not block.isascii()):
-                sample = before[before.rfind(b"\n") + 1 :] + block + stream.readline(_SURVEY_BYTES)
-            odd_lines = odd_lines or b"\0" in block or (b"\r" in block and bool(_LONE_RETURN.search(block)))
-            padded = padded or (b'"' in block and dialect.separator.encode() + b' "' in block)
-            before = block
+    sample, odd_lines, has_quotes = _survey(path)
     encoding = (
         _encoding(file.head(_HEAD_BYTES) if b"\0" in sample else sample, file.name) if sample else "ascii"
     )
-    if encoding in ("ascii", "utf_8") and not odd_lines and not padded:
-        return path
+    if odd_lines or encoding not in ("ascii", "utf_8"):
+        copy = file.scratch.new_path()
+        with path.open(encoding=encoding, errors="replace", newline="") as source, copy.open("wb") as out:
+            while text := source.read(BLOCK_BYTES) + source.readline():
+                out.write(_plain_lines(text).encode())
+        path = copy
+    if frame.columns is None:
+        is_regular = not any("\n" in cell for row in rows for cell in row)
+    else:
+        is_regular = dialect.separator != _SPACE and not (has_quotes and _has_inner_quotes(path, dialect))
+    return path if is_regular else _requoted(path, file, dialect, as_lines=frame.columns is None)
+
+
+def _survey(path: Path) -> tuple[bytes, bool, bool]:
+    """The first stretch that is not ASCII, and whether there are odd line ends or any quotation marks."""
+    sample, before, odd_lines, has_quotes = b"", b"", False, False
+    with path.open("rb") as stream:
+        while block := stream.read(_SURVEY_BYTES):
+            if not sample and (b"\0" in block or not block.isascii()):
+                block += stream.readline(_SURVEY_BYTES)
+                sample = before[before.rfind(b"\n") + 1 :] + block
+            odd_lines = odd_lines or b"\0" in block or (b"\r" in block and bool(_LONE_RETURN.search(block)))
+            has_quotes = has_quotes or b'"' in block
+            before = block
+    return sample, odd_lines, has_quotes
+
+
+def _plain_lines(text: str) -> str:
+    return re.sub(r"\r+\n?", "\n", text.replace("\0", "")).removeprefix("\ufeff")
+
+
+def _lines(path: Path, skip: int = 0) -> pl.LazyFrame:
+    return pl.scan_csv(
+        path,
+        has_header=False,
+        separator="\0",
+        quote_char=None,
+        schema={"line": pl.String},
+        skip_lines=skip,
+        encoding="utf8-lossy",
+        raise_if_empty=False,
+        glob=False,
+    )
+
+
+def _has_inner_quotes(path: Path, dialect: _Dialect) -> bool:
+    """Whether some cell has a quotation mark but does not begin with one, as 5'10" has."""
+    mark = f"[{dialect.separator}]"
+    plain = f'[^"{dialect.separator}]'
+    inner = pl.col("line").str.contains(rf'^(?:(?:"(?:[^"]|"")*"|{plain}*){mark})*{plain}+"')
+    return dialect.quoted and bool(_lines(path).select(inner.any()).collect(engine="streaming").item())
+
+
+def _requoted(path: Path, file: File, dialect: _Dialect, *, as_lines: bool) -> Path:
     copy = file.scratch.new_path()
     with (
-        path.open(encoding=encoding, errors="replace", newline="") as source,
-        copy.open("w", encoding="utf-8") as out,
+        path.open(encoding="utf-8-sig", errors="replace") as source,
+        copy.open("w", encoding="utf-8", newline="") as out,
     ):
-        while text := source.read(BLOCK_BYTES) + source.readline():
-            out.write(re.sub(r"\r+\n?", "\n", text).replace("\0", ""))
-    if padded or (sample and dialect.separator + ' "' in sample.decode(encoding, errors="replace")):
-        _requote(copy, file.scratch.new_path(), dialect)
+        rows = dialect.rows(source, strict=True)
+        if as_lines:
+            rows = ([cell.replace("\n", " ") for cell in row] for row in rows)
+        try:
+            csv.writer(out, delimiter=dialect.separator, lineterminator="\n").writerows(rows)
+        except csv.Error:
+            raise UnreadableExtractError(f"{file.name} cannot be read: {_fault(path, dialect)}.") from None
     return copy
 
 
-def _requote(path: Path, spare: Path, dialect: _Dialect) -> None:
-    with path.open(encoding="utf-8-sig") as source, spare.open("w", encoding="utf-8", newline="") as out:
-        rows = ([cell.replace("\n", " ") for cell in row] for row in dialect.rows(source))
-        csv.writer(out, delimiter=dialect.separator, lineterminator="\n").writerows(rows)
-    shutil.move(spare, path)
-
-
-def _scan(path: Path, dialect: _Dialect, frame: grid.Frame, rows: grid.Rows) -> pl.LazyFrame:
+def _scan(path: Path, dialect: _Dialect, frame: grid.Frame) -> pl.LazyFrame:
     footers = _footers(path, dialect)
     if frame.columns is None:
-        lines = pl.scan_csv(
-            path,
-            has_header=False,
-            separator="\0",
-            quote_char=None,
-            schema={"line": pl.String},
-            skip_lines=frame.start,
-            encoding="utf8-lossy",
-            raise_if_empty=False,
-            glob=False,
-        )
-        return tables.as_baskets(_split(lines, dialect, footers), frame)
+        return tables.as_baskets(_split(_lines(path, frame.start), dialect, footers), frame)
     cells = pl.scan_csv(
         path,
         has_header=False,
@@ -173,9 +202,8 @@ def _split(lines: pl.LazyFrame, dialect: _Dialect, footers: list[str]) -> pl.Laz
     line = pl.col("line")
     for footer in footers:
         lines = lines.select(pl.when(~line.str.starts_with(footer)).then(line))
-    separator = re.escape(dialect.separator).replace("\\ ", " ").replace("\\\t", "\t")
     quoted = line.str.contains('"', literal=True)
-    quoted_cells = pl.when(quoted).then(line).str.extract_all(rf' *"(?:[^"]|"")*"|[^{separator}]+')
+    quoted_cells = pl.when(quoted).then(line).str.extract_all(rf' *"(?:[^"]|"")*"|[^{dialect.separator}]+')
     plain_cells = line.str.split(dialect.separator)
     has_quotes = lines.select(quoted.any()).collect().item()
     return lines.select(pl.coalesce(quoted_cells, plain_cells) if has_quotes else plain_cells)
@@ -191,11 +219,11 @@ def _footers(path: Path, dialect: _Dialect) -> list[str]:
 
 
 def _fault(path: Path, dialect: _Dialect) -> str:
-    number = 0
+    number = 1
     with path.open(encoding="utf-8", errors="replace") as lines:
         try:
-            for number, _ in enumerate(dialect.rows(lines, strict=True), 1):  # noqa: B007
-                pass
+            for _ in dialect.rows(lines, strict=True):
+                number += 1
         except csv.Error:
-            return f"row {number + 1} has a quotation mark that is not closed where the cell ends"
-    return "a cell holds a quotation mark, but is not itself in quotation marks"
+            return f"row {number} has a quotation mark that is not closed where the cell ends"
+    return "it is damaged"

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
@@ -16,6 +16,7 @@ Rows = Sequence[Sequence[str]]
 SAMPLE_ROWS = 1000
 # Titles and export details above a table take fewer rows than this.
 _PREAMBLE_ROWS = 30
+_FEW_ROWS = 20
 # A list that runs on past the last column may be this much longer than any in the sample.
 _SPARE_COLUMNS = 64
 
@@ -160,7 +161,11 @@ def _is_unnamed_header(rows: Rows) -> bool:
     columns = [[cell for cell in column if cell] for column in zip(*body, strict=False)]
     if any(column and all(_VALUE.fullmatch(cell) for cell in column) for column in columns):
         return True
-    return _is_rectangular(rows) and all(2 * len(set(column)) <= len(column) for column in columns)
+    return (
+        _is_rectangular(rows)
+        and all(2 * len(set(column)) <= len(column) for column in columns)
+        and len(values) > len(header) + 1
+    )
 
 
 def _is_rectangular(rows: Rows) -> bool:
@@ -176,13 +181,25 @@ def _is_headless_table(rows: Rows) -> bool:
         return True
     runs = [first for first, _ in groupby(columns[0])]
     apart = set(runs).isdisjoint(cell for column in columns[1:] for cell in column)
-    return apart and _count_up(runs) and len(rows) / 50 < len(runs) < len(rows)
+    return (
+        apart
+        and _count_up(runs)
+        and len(rows) / 50 < len(runs) < len(rows)
+        and _stand_apart(runs, columns[1])
+    )
 
 
 def _begin_with_ids(rows: Rows) -> bool:
     firsts = [row[0] for row in rows]
     others = Counter(cell for row in rows for cell in row[1:] if cell)
-    return _count_up(firsts) and set(firsts).isdisjoint(others) and max(others.values(), default=0) > 1
+    if not _count_up(firsts) or not set(firsts).isdisjoint(others) or max(others.values(), default=0) < 2:
+        return False
+    return _stand_apart(firsts, others)
+
+
+def _stand_apart(ids: Sequence[str], items: Iterable[str]) -> bool:
+    """In a few baskets of numbered items, the first items may count up by chance."""
+    return len(ids) >= _FEW_ROWS or not all(cell.isdigit() and len(cell) < 4 for cell in (*ids, *items))
 
 
 def _count_up(values: Sequence[str]) -> bool:

@@ -28,3 +28,11 @@ def check_size(name: str, *, rows: int = 0, columns: int = 0) -> None:
         raise ExtractTooLargeError(f"{name} has over {MAX_ROWS:,} rows.")
     if columns > MAX_COLUMNS:
         raise ExtractTooLargeError(f"{name} has over {MAX_COLUMNS:,} columns.")
+
+
+def check_visit(items: int) -> None:
+    if items > MAX_ITEMS_PER_VISIT:
+        raise ExtractTooLargeError(
+            f"One visit holds {items:,} items, and the limit is {MAX_ITEMS_PER_VISIT:,}. "
+            "Check how the rows are split into visits."
+        )

@@ -52,6 +52,7 @@ def read_extract(
             restated = omop.restate_omop(tables, mapping)
             tables, same_source, standard = restated.tables, restated.same_source, Layout.OMOP
         plan = recognise(tables, replace(mapping, layout=None, table=None) if standard else mapping)
+        _remark_on_guesses(plan, tally)
         cohort = _with_same_source(assemble(plan, mapping, vocabulary, tally), same_source)
     used = [part.table.name for part in plan.parts] + [each.table.name for each in plan.dictionaries]
     resolved = replace(mapping, layout=standard) if standard else _resolved(plan, mapping)
@@ -84,6 +85,17 @@ def _open(
 def _is_plain_omop(tables: Sequence[Table], mapping: Mapping) -> bool:
     """A mapping that names the codes reads OMOP's tables like any others."""
     return mapping.layout is None and mapping.codes is None and omop.is_omop(tables)
+
+
+def _remark_on_guesses(plan: Plan, tally: Tally) -> None:
+    """A file with no column names gives only its values to go by."""
+    for table in (source.table for source in plan.sources if source.table.is_baskets):
+        if table.first_row > 1:
+            tally.remark(f"The baskets of {table.name} were taken to begin in row {table.first_row}.")
+        if table.has_ids:
+            tally.remark(f"The first cell of each basket in {table.name} was taken for its id.")
+    if plan.layout is Layout.ATTRIBUTES:
+        tally.remark("No column lists diagnoses, so each column's value is an item, as in colour=red.")
 
 
 def _with_same_source(cohort: Cohort, groups: list[list[str]]) -> Cohort:

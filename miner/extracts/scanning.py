@@ -80,7 +80,10 @@ class _Collector:
         for name in self.names:
             column, rows = batch[name], np.arange(start, start + len(batch), dtype=np.int32)
             if self.table.is_baskets:
-                rows = np.repeat(rows, column.list.len().fill_null(0).to_numpy())
+                lengths = column.list.len().fill_null(0).to_numpy()
+                if lengths.max(initial=0) > limits.MAX_ITEMS_PER_VISIT:
+                    limits.check_visit(column[int(lengths.argmax())].n_unique())
+                rows = np.repeat(rows, lengths)
                 column = column.explode(empty_as_null=False, keep_nulls=False)
             if column.null_count():
                 rows, column = rows[column.is_not_null().to_numpy()], column.drop_nulls()

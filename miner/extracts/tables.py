@@ -32,6 +32,7 @@ class Table:
     scan: Callable[[], pl.LazyFrame]
     first_row: int = 2
     is_baskets: bool = False
+    has_ids: bool = False
     # Finds the row at fault once a scan has failed.
     diagnose: Callable[[], str] | None = None
 
@@ -113,4 +114,6 @@ def framed(
 ) -> Table:
     head = [row[frame.has_ids :] for row in rows[frame.start :]]
     columns = frame.columns or (BASKET,)
-    return Table(name, title, columns, head, scan, frame.start + 1, frame.columns is None, diagnose)
+    return Table(
+        name, title, columns, head, scan, frame.start + 1, frame.columns is None, frame.has_ids, diagnose
+    )

@@ -47,7 +47,7 @@ def _linked_share(cohort: "Cohort") -> float:
 
 def _show(record: dict[str, Any]) -> None:
     def line(name: str, value: object) -> None:
-        click.echo(f"  {name:<14}" + "".join(filter(str.isprintable, str(value))))
+        click.echo("".join(filter(str.isprintable, f"  {name:<15} {value}")).rstrip())
 
     click.secho(f"{', '.join(record['tables'])}: {record['layout']} layout", bold=True)
     for name in _COUNTS:
@@ -62,7 +62,4 @@ def _show(record: dict[str, Any]) -> None:
         about = "".join(f", {name} {visit[name]}" for name in ("age", "sex") if visit[name] is not None)
         click.secho(f"\nVisit {number}{about}", bold=True)
         for item in visit["items"]:
-            line(
-                "".join(filter(str.isprintable, item["key"])) + " ",
-                item["label"] if item["label"] != item["key"] else "",
-            )
+            line(item["key"], item["label"] if item["label"] != item["key"] else "")

@@ -85,6 +85,8 @@ SAVED = {
     "dots": dated("15.01.2020", "03.11.2021"),
     "month names": dated("15JAN2020", '"November 3, 2021"'),
     "digits": dated("20200115", "20211103"),
+    "unix seconds": dated("1579046400", "1635940000"),
+    "unix milliseconds": dated("1579046400000", "1635940000000"),
     "serials": dated("43845", "44503.5"),
     "gzip": gzip.compress(CLEAN.encode()),
     "bzip2": bz2.compress(CLEAN.encode()),
@@ -101,7 +103,15 @@ def test_a_saved_copy_reads_like_the_clean_file(read, name):
     assert seen(read(SAVED[name])) == EXPECTED
 
 
-@pytest.mark.parametrize(("encoding", "word"), [("cp1251", "Сахарный диабет"), ("cp932", "糖尿病の疑い")])
+@pytest.mark.parametrize(
+    ("encoding", "word"),
+    [
+        ("cp1251", "Сахарный диабет"),
+        ("cp932", "糖尿病の疑い"),
+        ("cp1252", "Ménière"),
+        ("cp1252", "Behçet disease"),
+    ],
+)
 def test_other_scripts_are_decoded(read, encoding, word):
     assert baskets(read(f"visit,diagnosis\n1,{word}\n2,{word}\n".encode(encoding))) == [[word]] * 2
 

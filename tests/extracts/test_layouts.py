@@ -28,6 +28,13 @@ WORDS = [["cough", "sore throat"], ["cough"], ["cough", "fever", "sore throat"]]
         ("basket", "Export of 3 visits\n401.9 250.00\n401.9\nV58.61 272.4 401.9\n", CODES),
         ("basket", "T1,4019,25000\nT2,4019\nT3,V5861,2724,4019\n", CODES),
         ("basket", 'cough,"sore throat"\n\nCOUGH\nfever, cough,sore  throat.\n', WORDS),
+        ("basket", "1 5\n2 5\n3 6\n", [["1", "5"], ["2", "5"], ["3", "6"]]),
+        ("basket", "a,b\nc,d\nc,d\n", [["a", "b"], ["c", "d"], ["c", "d"]]),
+        ("basket", 'a,"b\nc"\na\n', [["a", "b c"], ["a"]]),
+        ("long", "visit,item\n1,x\n1,y\n", [["x", "y"]]),
+        ("long", "visit,description\n1,Asthma\n1,Gout\n", [["Asthma", "Gout"]]),
+        ("long", "visit,height,dx\n1,5'10\",4019\n1,6,2724\n", [["272.4", "401.9"]]),
+        ("long", '"visit" "dx"\n"1" 7 "4019"\n"2" 7 "2724"\n', [["272.4", "401.9"]]),
         ("basket", "3 0 1\n3\n", [["0", "1", "3"], ["3"]]),
         ("basket", "a,b\nb,c\nweight,a\n", [["a", "b"], ["b", "c"], ["a", "weight"]]),
         ("basket", "weight,age\nage,cough\nweight\n", [["age", "weight"], ["age", "cough"], ["weight"]]),
@@ -160,3 +167,14 @@ def test_notes_beside_codes_are_read_on_request(read):
     }
     assert baskets(read(files)) == [["401.9"]]
     assert baskets(read(files, notes="letters:text")) == [["401.9", "D001249"]]
+
+
+def test_a_copied_note_is_counted_once(read):
+    note = "She has asthma. " * 20
+    reading = read(f"note_id,text\n1,{note}\n2,{note}\n3,\n")
+    assert (reading.report.visits, skipped(reading)) == (1, {"copy of an earlier note": [3], "no note": [4]})
+
+
+def test_what_is_guessed_about_baskets_is_said(read):
+    remarks = read("# Made today\nT1,a,b\nT2,a\nT3,b\n").report.remarks
+    assert ["row 2" in remarks[0], "its id" in remarks[1]] == [True, True]
