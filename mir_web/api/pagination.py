@@ -28,9 +28,7 @@ class CursorPagination(pagination.BasePagination):
 
     key = "id"
 
-    def paginate_queryset(
-        self, queryset: QuerySet[Any], request: Request, view: APIView | None = None
-    ) -> list[Any]:
+    def paginate_queryset(self, queryset: Any, request: Request, view: APIView | None = None) -> list[Any]:
         page = PageSerializer(data=request.query_params)
         page.is_valid(raise_exception=True)
         size = page.validated_data["page_size"]

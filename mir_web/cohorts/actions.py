@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
     import miner.cohort
     from miner.extracts.mapping import Mapping
+    from miner.extracts.report import Report
 
 # By then a worker that was still writing to a deleted cohort has noticed.
 LAST_SWEEP_AFTER = timedelta(minutes=10)
@@ -60,7 +61,12 @@ def _begin(*, name: str, **fields: Any) -> Cohort:
 
 
 def store_cohort(
-    *, cohort: miner.cohort.Cohort, name: str, owner: User | None, report: Any = None, synthetic: bool = False
+    *,
+    cohort: miner.cohort.Cohort,
+    name: str,
+    owner: User | None,
+    report: Report | None = None,
+    synthetic: bool = False,
 ) -> Cohort:
     """Store a cohort here and now. With no owner it goes to the first account, whenever that is made."""
     from mir_web.cohorts.storing import lasting_report, write_contents

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.conf import settings
 
 from miner.extracts.limits import MAX_UPLOAD_BYTES
 from mir_web.cohorts.browsing import SHOWN, Concept
@@ -23,8 +24,14 @@ class FilesField(forms.FileField):
 
 
 class UploadForm(forms.Form):
-    files = FilesField(
-        widget=FilesInput({"data-most-bytes": MAX_UPLOAD_BYTES, "data-too-large": TOO_LARGE}),
+    files = FilesField(  # type: ignore[assignment]  # a form moves its fields out of its attributes
+        widget=FilesInput(
+            {
+                "data-most-bytes": MAX_UPLOAD_BYTES,
+                "data-too-large": TOO_LARGE,
+                "data-most-files": settings.DATA_UPLOAD_MAX_NUMBER_FILES,
+            }
+        ),
         # An export may have an empty table. The reader says so if nothing else is left.
         allow_empty_file=True,
         help_text="CSV, TSV, xlsx, Parquet or FHIR, plain, gzipped or zipped. Add related tables too.",

@@ -53,7 +53,7 @@ class MappingForm(forms.Form):
         for option in fields(Mapping):
             # FHIR has no columns to choose from.
             is_about_columns = option.metadata["shape"] in (Shape.COLUMN, Shape.COLUMNS)
-            if self.columns or not is_about_columns or option.name in self.initial | self.asked:
+            if self.columns or not is_about_columns or option.name in (*self.initial, *self.asked):
                 self.fields[option.name] = self._field(option)
 
     def can_help(self) -> bool:

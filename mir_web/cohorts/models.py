@@ -80,6 +80,8 @@ class Cohort(Job):
     sexes = models.JSONField(default=list)
     # Whether days count from 1970-01-01, or from each patient's own day 0.
     calendar = models.BooleanField(default=True)
+    # Whether the snapshot keeps the text of the visits' notes.
+    has_notes = models.BooleanField(default=False)
 
     # How the extract was read. These can quote it, so they are for the owner alone.
     file_names = models.JSONField(default=list)

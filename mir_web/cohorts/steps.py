@@ -11,7 +11,7 @@ from miner.extracts.mapping import Mapping
 from mir_web.accounts import audit
 from mir_web.cohorts.erasing import erase_broken_uploads, erase_cohort, erase_contents, erase_folder
 from mir_web.cohorts.models import Cohort, Sweep
-from mir_web.cohorts.uploads import uploaded_paths
+from mir_web.cohorts.uploads import scratch_folder, uploaded_paths
 from mir_web.home import current_vocabulary
 from mir_web.jobs.models import Queue, Status, Step
 from mir_web.jobs.steps import RetryLaterError, Work, enqueue, row_of, step
@@ -29,14 +29,15 @@ def read_upload(work: Work[Cohort]) -> None:
     from mir_web.cohorts.storing import lasting_report, write_contents
 
     cohort, row = work.job, row_of(work.job)
-    paths = uploaded_paths(cohort)
+    paths, scratch = uploaded_paths(cohort), scratch_folder(cohort)
+    mapping = Mapping.from_dict(cohort.corrections)
     work.report("Reading the extract")
     erase_contents(cohort)
     erase_broken_uploads(older_than=BROKEN_AFTER)
     if not cohort.confirmed and not cohort.tables:
-        row.update(tables=describe_extract(paths))
+        row.update(tables=describe_extract(paths, scratch=scratch))
     try:
-        reading = read_extract(paths, Mapping.from_dict(cohort.corrections), vocabulary=current_vocabulary())
+        reading = read_extract(paths, mapping, vocabulary=current_vocabulary, scratch=scratch)
     except AmbiguousExtractError as error:
         if cohort.confirmed:
             raise

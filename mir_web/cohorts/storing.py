@@ -14,6 +14,7 @@ from django.core.files.storage import default_storage
 
 import miner.cohort
 from miner.extracts import save_snapshot
+from miner.extracts.report import Report
 from mir_web.cohorts.bulk import BATCH_ROWS, insert_rows
 from mir_web.cohorts.models import Cohort, CohortItem, Patient, Visit
 from mir_web.cohorts.pseudonyms import pseudonyms
@@ -48,12 +49,13 @@ def write_contents(cohort: Cohort, contents: miner.cohort.Cohort, work: Supervis
         "entry_count": len(contents.transactions.items),
         "sexes": list(contents.sexes),
         "calendar": contents.calendar,
+        "has_notes": contents.notes is not None,
     }
 
 
-def lasting_report(report: Any) -> dict[str, Any]:
+def lasting_report(report: Report | None) -> dict[str, Any]:
     """A reading's report as JSON, without its sample visits."""
-    fields = report.to_dict() if hasattr(report, "to_dict") else report or {}
+    fields = report.to_dict() if report else {}
     return {name: value for name, value in fields.items() if name != "samples"}
 
 

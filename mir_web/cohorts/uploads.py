@@ -29,9 +29,8 @@ class UploadHandler(TemporaryFileUploadHandler):
 
     chunk_size = 1 << 20
 
-    def handle_raw_input(
-        self, input_data: Any, meta: Any, content_length: int, *args: Any, **kw: Any
-    ) -> None:
+    def handle_raw_input(self, *arguments: Any, **options: Any) -> None:
+        _stream, _headers, content_length, *_ = arguments
         signed_in = self.request is not None and self.request.user.is_authenticated
         if content_length > (MAX_UPLOAD_BYTES if signed_in else settings.DATA_UPLOAD_MAX_MEMORY_SIZE):
             raise RequestDataTooBig(TOO_LARGE)
@@ -50,7 +49,13 @@ def _places(cohort: Cohort) -> list[str]:
 def save_files(cohort: Cohort, files: Sequence[File[Any]]) -> None:
     for place, file in zip(_places(cohort), files, strict=True):
         default_storage.save(place, file)
+        file.close()
 
 
 def uploaded_paths(cohort: Cohort) -> list[Path]:
     return [Path(default_storage.path(place)) for place in _places(cohort)]
+
+
+def scratch_folder(cohort: Cohort) -> Path:
+    """Where readers unpack, so that what a killed worker leaves is deleted with the files."""
+    return Path(default_storage.path(cohort.upload_folder))

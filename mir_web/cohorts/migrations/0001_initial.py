@@ -105,6 +105,7 @@ class Migration(migrations.Migration):
                 ("entry_count", models.PositiveBigIntegerField(default=0)),
                 ("sexes", models.JSONField(default=list)),
                 ("calendar", models.BooleanField(default=True)),
+                ("has_notes", models.BooleanField(default=False)),
                 ("file_names", models.JSONField(default=list)),
                 ("corrections", models.JSONField(default=dict)),
                 ("mapping", models.JSONField(default=dict)),

@@ -17,7 +17,7 @@ def invitation(w):
 
 RULES = [
     Rule("accounts:login", PUBLIC),
-    Rule("accounts:logout", PUBLIC, method="post"),
+    Rule("accounts:logout", SIGNED_IN, method="post"),
     Rule("accounts:invitation", PUBLIC, args=invitation),
     Rule("accounts:password", SIGNED_IN),
     Rule("accounts:tokens", SIGNED_IN),

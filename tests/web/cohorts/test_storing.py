@@ -1,11 +1,15 @@
+import io
+import zipfile
 from pathlib import Path
 
 import pytest
 from django.apps import apps
 from django.contrib.auth.models import User
+from django.core.files.base import ContentFile
 from django.db import connection
 from django.utils import timezone
 
+from miner.extracts import assembly
 from miner.synthetic import generate_cohort
 from mir_web.accounts import audit
 from mir_web.cohorts import actions, browsing, bulk, storing
@@ -86,6 +90,21 @@ def test_a_reading_killed_half_way_shows_nothing_and_then_stores_each_row_once(o
     let_time_pass()
     assert Cohort.objects.get().status == "done"
     assert rows() == [1, 3, 2, 3]
+    assert files_of(cohort) == ["snapshot"]
+
+
+def test_files_are_unpacked_where_deleting_the_upload_reaches_them(owner, monkeypatch):
+    def assemble(*arguments):
+        while_reading.extend(files_of(cohort))
+        return assembly.assemble(*arguments)
+
+    while_reading, packed = [], io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("ward.csv", WARD + WARD.partition("\n")[2] * 20_000)
+    cohort = actions.upload_cohort(files=[ContentFile(packed.getvalue(), "ward.zip")], owner=owner)
+    monkeypatch.setattr("miner.extracts.reading.assemble", assemble)
+    run_here(cohort)
+    assert set(while_reading) > {"ward.zip"}
     assert files_of(cohort) == ["snapshot"]
 
 

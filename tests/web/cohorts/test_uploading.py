@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from django.core.files.base import ContentFile
 from django.test import Client
 from django.urls import reverse
 from lxml import html
@@ -46,7 +47,7 @@ def test_an_upload_over_rest_is_stored_with_no_further_step(api, owner):
 def test_an_analysis_may_be_started_before_the_upload_is_read(api, owner):
     client = api(owner)
     cohort = client.post("/api/v1/cohorts/", {"files": [as_file(WARD)]}, format="multipart").json()
-    options = {"cohort": cohort["id"], "source": "sample", "min_count": 1, "min_lift": 1}
+    options = {"cohort": cohort["id"], "source": "sample", "min_count": 1, "min_lift": 1, "min_patients": 1}
     analysis = client.post("/api/v1/analyses/", options).json()
     assert run_next(Step.objects.filter(job_model="analyses.Analysis"))
     run_here(Cohort.objects.get())
@@ -155,6 +156,13 @@ def test_any_file_name_is_read_and_stays_text(client, api, owner, name):
         assert "<img src=x>" not in client.get(url).text
 
 
+def test_a_null_character_in_a_column_name_does_not_break_the_preview(owner):
+    cohort = uploaded(
+        owner, WARD.replace("full_name", "full\x00name") + WARD.partition("\n")[2] * 50, preview=True
+    )
+    assert cohort.stored, cohort.message
+
+
 def test_an_upload_past_the_limit_is_refused_before_it_is_read(api, owner, monkeypatch):
     monkeypatch.setattr(uploads, "MAX_UPLOAD_BYTES", 100)
     monkeypatch.delattr(uploads.TemporaryFileUploadHandler, "new_file")
@@ -167,3 +175,21 @@ def test_a_stranger_cannot_fill_the_disk(db):
     stranger = Client(enforce_csrf_checks=True)
     stranger.get(reverse("accounts:login"))
     assert stranger.post(reverse("cohorts:upload"), {"files": [as_file("x" * 3_000_000)]}).status_code == 400
+
+
+@pytest.mark.parametrize(
+    ("folder", "patients"),
+    [("mimic-iv-demo-2.2/hosp", 100), ("omop-synthea27nj", 26), ("fhir-bulk-synthea-10", 13)],
+)
+def test_a_real_export_is_previewed_and_its_untouched_form_changes_nothing(
+    client, owner, shared_data, folder, patients
+):
+    paths = (shared_data / "extracts" / folder).iterdir()
+    client.force_login(owner)
+    client.post(
+        reverse("cohorts:upload"), {"files": [ContentFile(path.read_bytes(), path.name) for path in paths]}
+    )
+    cohort = Cohort.objects.get()
+    run_here(cohort, wait=False)
+    assert read_again(client, cohort).status_code == 302
+    assert (cohort.status, cohort.corrections, cohort.patient_count) == ("waiting", {}, patients)

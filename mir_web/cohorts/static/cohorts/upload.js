@@ -1,9 +1,11 @@
 // Shows how much of an upload has been sent, and refuses an oversized one before it starts.
 
 document.addEventListener("change", ({ target }) => {
-  if (!target.dataset.mostBytes) return;
+  const { mostBytes, mostFiles, tooLarge } = target.dataset;
+  if (!mostBytes) return;
   const bytes = [...target.files].reduce((sum, file) => sum + file.size, 0);
-  target.setCustomValidity(bytes > Number(target.dataset.mostBytes) ? target.dataset.tooLarge : "");
+  const tooMany = target.files.length > Number(mostFiles) ? `Put more than ${mostFiles} files in one zip.` : "";
+  target.setCustomValidity(bytes > Number(mostBytes) ? tooLarge : tooMany);
   target.reportValidity();
 });
 
