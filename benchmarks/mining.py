@@ -52,6 +52,7 @@ ROWS = [
 class Result:
     name: str
     seconds: float = math.inf
+    cpu_seconds: float = math.inf
     cold: float = math.inf
     peak_mb: float = math.inf
     answer: str = ""
@@ -124,7 +125,7 @@ def compare(row: Row, case: Case, tools: list[str]) -> tuple[list[object], list[
         f"{int(two.answer.partition(':')[0]):,}",
         f"DIFFER: {', '.join(differing)}" if differing else "equal",
         duration(two.cold - two.seconds),
-        *(f"{result.peak_mb:,.0f} MB" for result in (two, best)),
+        *(f"{duration(result.cpu_seconds)}, {result.peak_mb:,.0f} MB" for result in (two, best)),
     ]
     return speed, size
 
@@ -152,10 +153,10 @@ def main() -> None:
         "itemsets or rules",
         "answers",
         "first call adds",
-        "MIR's process",
-        "fastest peer's process",
+        "MIR: CPU, memory",
+        "fastest peer",
     ]
-    print_table("Answers and peak memory", sizes, [size for _, size in results])
+    print_table("Answers, CPU time and the peak memory of the process", sizes, [size for _, size in results])
     if any(size[2] != "equal" for _, size in results):
         raise SystemExit("The answers differ.")
 

@@ -7,7 +7,7 @@ import json
 import resource
 import sys
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 from typing import Any
 
@@ -169,10 +169,11 @@ def time_one() -> None:
         data = Data(arrays["offsets"], arrays["items"])
     run, digest = {f.__name__: f for f in (mir, pyfim, rusket, mlxtend)}[tool](data, case, variant)
     first = timed(run, repeats=1)
-    peak, found, cold = peak_mb(), digest(first.result), first.seconds
-    del first
-    warm = timed(run, budget=1.5).seconds if tool == "mir" or cold < 1.5 else cold
-    print(json.dumps({"seconds": min(cold, warm), "cold": cold, "peak_mb": peak, "answer": found}))
+    peak, found = peak_mb(), digest(first.result)
+    first = replace(first, result=None)
+    warm = timed(run, budget=1.5) if tool == "mir" or first.seconds < 1.5 else first
+    times = {"seconds": warm.seconds, "cpu_seconds": warm.cpu_seconds, "cold": first.seconds}
+    print(json.dumps({**times, "peak_mb": peak, "answer": found}))
 
 
 if __name__ == "__main__":

@@ -23,6 +23,7 @@ from miner.kernels import (
     intersect,
     kernel,
     lowest_bit,
+    signed,
     store,
     thread_count,
 )
@@ -62,10 +63,9 @@ def closed_itemsets(
     own = threading.local()
 
     def allocate(size: int) -> _Room:
-        words = min(4 * size, limits.MAX_WORDS) + 4 * vectors.size + len(index.rows) // 16
-        ranks, counts, places = (
-            np.empty(width + size // 4, kind) for kind in (np.uint32, np.int64, np.int64)
-        )
+        words = 4 * (size + vectors.size) + len(index.rows) // 16
+        ranks = np.empty(width + size // 4, np.uint32)
+        counts, places = np.empty((2, len(ranks)), np.int64)
         stack = Stack(ranks, counts, places, np.empty(words, np.int64), np.empty((width + 1, 7), np.int64))
         if dense:
             ranks[:width], counts[:width] = np.arange(width, 0, -1), ranking.counts[:0:-1]
@@ -116,10 +116,10 @@ def _unpack(found: Ints, ranked: Ints, counts: Ints, rows: Ints, items: Ints) ->
 
 @kernel
 def _search_nodes(index: Index, first: int, last: int, goal: Goal, room: _Room) -> int:
-    stack, slots, size = room.stack, room.node.slots, np.int64(0)
+    stack, slots, size = room.stack, room.node.slots, signed(0)
     for node in range(first, last):
         rows = rows_of(index, node)
-        width, words = 0, (len(rows) + 63) >> 6
+        width, words = signed(0), (len(rows) + 63) >> 6
         for word in range(words):
             for rank in room.node.cells[: gather(index, rows, word, room.node)]:
                 slots[np.uint64(min(rank, node))] += 1  # a tally, until it is replaced below
@@ -136,7 +136,7 @@ def _search_nodes(index: Index, first: int, last: int, goal: Goal, room: _Room) 
         fill_node(index, rows, width, room.node)
         for rank in stack.ranks[:width]:
             slots[rank] = 0
-        root = (np.int64(0), np.int64(1), width, (width + 1) * words, len(rows))
+        root = (signed(0), signed(1), width, (width + 1) * words, len(rows))
         size = _search(index, rows, root, words, goal, room, size)
         if size == NO_ROOM:
             break

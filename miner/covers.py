@@ -20,6 +20,7 @@ from miner.kernels import (
     kernel,
     prefetch,
     running_starts,
+    signed,
 )
 from miner.prefix_graph import Ranking
 from miner.transactions import Transactions
@@ -124,11 +125,11 @@ def rows_of(index: Index, rank: int) -> Indexes:
 @kernel
 def gather(index: Index, rows: Indexes, word: int, node: Node) -> int:
     """Copies the 64 rows of one word to `node.cells`, where one flat loop reads them. Returns the cells."""
-    cells, last = np.int64(0), len(rows) - 1
+    cells, last = signed(0), len(rows) - 1
     for position in range(word << 6, min((word + 1) << 6, len(rows))):
         prefetch(index.offsets, rows[min(position + 2 * LOOKAHEAD, last)])
         prefetch(index.cells, index.offsets[rows[min(position + LOOKAHEAD, last)]])
-        cells = copy_row(index.cells, np.int64(index.offsets[rows[position]]), node.cells, cells)
+        cells = copy_row(index.cells, signed(index.offsets[rows[position]]), node.cells, cells)
     return cells
 
 
@@ -149,7 +150,7 @@ def fill_node(index: Index, rows: Indexes, width: int, node: Node) -> int:
 @kernel
 def open_node(index: Index, sets: Indexes, first: int, node: Node) -> tuple[int, int]:
     """Builds the node of `sets[first]`. Returns where its run of sets ends, and its words."""
-    own, end, width = sets[first, 0], first, 0
+    own, end, width = sets[first, 0], first, signed(0)
     while end < len(sets) and sets[end, 0] == own:
         for rank in sets[end]:
             if rank and not node.slots[rank]:
@@ -169,7 +170,7 @@ def close_node(sets: Indexes, first: int, end: int, node: Node) -> None:
 @inlined
 def cover(ranks: Indexes, node: Node, words: int) -> Longs:
     """Bit `i` tells whether the open node's row `i` holds all of `ranks`."""
-    scratch = np.int64(0)
+    scratch = signed(0)
     place = node.slots[ranks[0]] * words
     for index in range(1, len(ranks)):
         if ranks[index] == 0:

@@ -40,7 +40,8 @@ def kernel(function: Function) -> Function:
 
     That keeps memory under the caller's limits, and spares the threads atomic reference counts.
     """
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))
+    options: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy", "_nrt": False}
+    return cast(Function, numba.njit(**options)(function))
 
 
 def inlined(function: Function) -> Function:
@@ -59,7 +60,8 @@ def _lowest_bit(_context: Any, word: Any) -> Any:
     return word(word), emit
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any, target: Any) -> Any:
+def _address(context: Any, builder: Any, kind: Any, array_and_index: Any, target: Any) -> Any:
+    array, index = array_and_index
     cell = builder.gep(context.make_array(kind)(context, builder, array).data, [index])
     return builder.bitcast(cell, target.as_pointer())
 
@@ -69,8 +71,8 @@ def _copy_block(_context: Any, source: Any, place: Any, target: Any, cell: Any) 
 
     def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         lanes = ir.VectorType(cgutils.int32_t, BLOCK)
-        block = builder.load(_address(context, builder, source, *arguments[:2], lanes), align=4)
-        builder.store(block, _address(context, builder, target, *arguments[2:], lanes), align=4)
+        block = builder.load(_address(context, builder, source, arguments[:2], lanes), align=4)
+        builder.store(block, _address(context, builder, target, arguments[2:], lanes), align=4)
         zeros = builder.bitcast(builder.icmp_unsigned("==", block, lanes(None)), ir.IntType(BLOCK))
         return builder.zext(builder.cttz(zeros, cgutils.false_bit), ir.IntType(64))
 
@@ -79,7 +81,7 @@ def _copy_block(_context: Any, source: Any, place: Any, target: Any, cell: Any) 
 
 def _prefetch(_context: Any, array: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        cell = _address(context, builder, array, *arguments, cgutils.int8_t)
+        cell = _address(context, builder, array, arguments, cgutils.int8_t)
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
         call = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         for_reading_soon = [cgutils.int32_t(flag) for flag in (0, 3, 1)]
@@ -89,10 +91,13 @@ def _prefetch(_context: Any, array: Any, index: Any) -> Any:
     return numba.void(array, numba.int64), emit
 
 
-popcount: Callable[[Any], int] = intrinsic(_popcount)
-lowest_bit: Callable[[Any], int] = intrinsic(_lowest_bit)
-copy_block: Callable[[Indexes, int, Indexes, int], int] = intrinsic(_copy_block)
-prefetch: Callable[[Any, Any], None] = intrinsic(_prefetch)
+popcount = cast(Callable[[Any], int], intrinsic(_popcount))
+lowest_bit = cast(Callable[[Any], int], intrinsic(_lowest_bit))
+copy_block = cast(Callable[[Indexes, int, Indexes, int], int], intrinsic(_copy_block))
+prefetch = cast(Callable[[Any, Any], None], intrinsic(_prefetch))
+# Numba compiles a callee anew for each width of integer and for each literal. These casts prevent that.
+signed = cast(Callable[[Any], int], np.int64)
+unsigned = cast(Callable[[Any], int], np.uint32)
 
 
 @kernel

@@ -18,6 +18,7 @@ from miner.kernels import (
     in_threads,
     kernel,
     running_starts,
+    signed,
     spans,
 )
 from miner.node_search import MAX_DEPTH, Found, Goal, Projection, Stack, search_nodes, search_vectors
@@ -158,7 +159,7 @@ class _Search:
     def _allocate(self, size: int) -> None:
         own, width = self.own, len(self.ranking) + 1
         own.found = Found(np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.uint8))
-        words = min(4 * size, limits.MAX_WORDS) + (4 * self.vectors.size if self.graph is None else 0)
+        words = 4 * (size + (self.vectors.size if self.graph is None else 0))
         candidates = width + min(size, width * min(self.goal.max_length, width))
         own.stack = Stack(
             ranks=np.empty(candidates, np.uint32),
@@ -236,7 +237,7 @@ def _link_subsets(
             sets[own + j] = -1
             if uncle < 0:
                 continue
-            low = np.int64(children[uncle])
+            low = signed(children[uncle])
             size = min(children[uncle + 1] - low, rank)
             while size > 1:
                 half = size >> 1

@@ -8,7 +8,6 @@ from miner.errors import SearchTooLargeError
 MAX_ITEMSETS = 40_000_000
 MAX_RULES = 10_000_000
 MAX_CELLS = 250_000_000  # items, summed over the itemsets or rules that are spelled out
-MAX_WORDS = 1 << 28  # of bit vectors, in one thread
 # Positions in the graph are 32 bits wide.
 MAX_ENTRIES = 2**31 - 1
 

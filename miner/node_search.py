@@ -9,7 +9,19 @@ from typing import NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from miner.kernels import NO_ROOM, Indexes, Ints, Longs, copy_row, intersect, kernel, prefetch, store
+from miner.kernels import (
+    NO_ROOM,
+    Indexes,
+    Ints,
+    Longs,
+    copy_row,
+    intersect,
+    kernel,
+    prefetch,
+    signed,
+    store,
+    unsigned,
+)
 from miner.prefix_graph import Graph
 
 # A frequent itemset this long has more subsets than any search may hold.
@@ -73,7 +85,7 @@ def _repeat(found: Found, first: int, size: int, max_length: int) -> int:
     for place in range(first, size - 1):
         rank, count, length = found.ranks[place], found.counts[place], found.lengths[place]
         if length < max_length:
-            size = _write(found, size, np.uint32(rank), np.int64(count), length + 1)
+            size = _write(found, size, unsigned(rank), signed(count), length + 1)
     return size
 
 
@@ -133,7 +145,7 @@ def _gather(source: Indexes, prefixes: Indexes, rows: Indexes, cells: int, tally
     first = cells
     for index in range(len(prefixes)):
         prefetch(source, prefixes[min(index + LOOKAHEAD, len(prefixes) - 1)])
-        cells = copy_row(source, np.int64(prefixes[index]), rows, cells)
+        cells = copy_row(source, signed(prefixes[index]), rows, cells)
     for rank in rows[first:cells]:
         tally[rank] += 1
     return cells
@@ -170,11 +182,11 @@ def _search_rows(
             stack.places[slot] = slot * words
         row = 0
         for rank in rows:
-            slot = np.int64(slots[rank])
+            slot = signed(slots[rank])
             vector = slot - 1 if slot else width  # ranks outside the header fall into a spare vector
             stack.vectors[np.uint64(vector * words + (row >> 6))] |= 1 << (row & 63)
             row += rank == 0
-    return search_vectors(stack, np.int64(0), width, words, total, length, goal, found, size)
+    return search_vectors(stack, signed(0), width, words, total, length, goal, found, size)
 
 
 @kernel
@@ -210,17 +222,17 @@ def search_nodes(
     stack: Stack,
     found: Found,
 ) -> int:
-    size = np.int64(0)
-    two, three = np.int64(2), np.int64(3)  # typed, as Numba compiles a callee again for each literal
+    size = signed(0)
+    two, three = signed(2), signed(3)
     for node in range(first, last):
-        size = _write(found, size, np.uint32(node), counts[node], np.int64(1))
+        size = _write(found, size, unsigned(node), counts[node], signed(1))
         if goal.max_length == 1 or size == NO_ROOM:
             continue
-        cells = np.int64(0)
+        cells = signed(0)
         for part in range(len(graph.starts)):
             prefixes = graph.prefixes[graph.starts[part, node] : graph.ends[part, node]]
             cells = _gather(graph.rows, prefixes, room.rows, cells, room.tally)
-        height = np.int64(room.tally[0])
+        height = signed(room.tally[0])
         width = _choose_header(room.all_ranks[1:node], counts[node], goal, room, stack)
         if goal.max_length == 2 or (cells - height) * SPARSE >= width * height:
             rows = room.rows[:cells]
@@ -234,7 +246,7 @@ def search_nodes(
             prefixes = room.prefixes[start : room.ends[slot + 1]]
             start += count
             if len(prefixes) >= goal.min_count:
-                cells = _gather(room.rows, prefixes, room.inner_rows, np.int64(0), room.tally)
+                cells = _gather(room.rows, prefixes, room.inner_rows, signed(0), room.tally)
                 inner = _choose_header(room.header[:slot], count, goal, room, stack)
                 rows, height = room.inner_rows[:cells], len(prefixes)
                 size = _search_rows(rows, height, inner, room.slots, stack, count, three, goal, found, size)

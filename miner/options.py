@@ -114,7 +114,7 @@ class MiningOptions:
 
     def for_analysis(self, cohort: "Cohort") -> Self:
         """Fills in each threshold that `analyze` assumes."""
-        patients = 0 if self.has_floor else cohort.visits["patient"].n_unique()
+        patients = 0 if self.has_floor else cohort.patient_count
         return replace(
             self,
             min_patients=self.min_patients or max(MIN_PATIENTS, math.ceil(patients / DEFAULT_RARITY)),

@@ -7,7 +7,7 @@ import numpy as np
 
 from miner import limits
 from miner.itemsets import FrequentItemsets
-from miner.kernels import Bools, Ints, Longs, in_threads, kernel, popcount
+from miner.kernels import Bools, Ints, Longs, in_threads, kernel, popcount, signed
 from miner.lattice import Subsets
 from miner.options import MiningOptions
 from miner.rules import Rules
@@ -72,7 +72,7 @@ def association_rules(
 @kernel
 def _without(subsets: Subsets, node: int, length: int, position: int) -> int:
     """Items are dropped from the last position down, which leaves the earlier positions as they were."""
-    return np.int64(subsets.sets[np.uint64(subsets.bases[length] + node * length + position)])
+    return signed(subsets.sets[np.uint64(subsets.bases[length] + node * length + position)])
 
 
 @kernel
@@ -80,7 +80,7 @@ def _is_redundant(
     counts: Ints, subsets: Subsets, whole: int, antecedent: int, length: int, chosen: int, stack: Longs
 ) -> bool:
     """Tries every shorter antecedent once. `chosen` has a bit for each position of the consequent."""
-    count, given = np.int64(counts[whole]), np.int64(counts[antecedent])
+    count, given = signed(counts[whole]), signed(counts[antecedent])
     head = popcount(chosen)
     below, top = length, 0
     while True:
@@ -114,7 +114,7 @@ def _generate(
     """Writes each rule's set, antecedent and consequent. Returns the first set not done, and the rules."""
     size, stack = 0, stacks[0]
     for whole in range(first, last):
-        done, count = size, np.int64(counts[whole])
+        done, count = size, signed(counts[whole])
         rest, chosen, below, top = whole, 0, length, 0
         while True:
             head = popcount(chosen)
@@ -128,7 +128,7 @@ def _generate(
                     stack[top, 0], stack[top, 1], stack[top, 2] = antecedent, grown, position
                     top += 1
                 consequent = _only(subsets, whole, length, grown)
-                if count * counts[0] / (np.int64(counts[antecedent]) * counts[consequent]) < wanted.min_lift:
+                if count * counts[0] / (signed(counts[antecedent]) * counts[consequent]) < wanted.min_lift:
                     continue
                 if wanted.keep_redundant or not _is_redundant(
                     counts, subsets, whole, antecedent, length, grown, stacks[1]

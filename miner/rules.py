@@ -70,7 +70,7 @@ class Rules:
         """Infinite at a confidence of 1."""
         expected = self.antecedent_count * (self.visits - self.consequent_count)
         failures = (self.antecedent_count - self.count) * self.visits
-        return np.divide(expected, failures, out=np.full(len(self), np.inf), where=failures > 0)
+        return np.where(failures > 0, expected / np.maximum(failures, 1), np.inf)
 
     @property
     def odds_ratio(self) -> Floats:

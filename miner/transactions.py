@@ -26,8 +26,8 @@ class Transactions:
 
     def __post_init__(self) -> None:
         # Numba compiles a kernel again for each other type or layout of array, read-only ones included.
-        object.__setattr__(self, "offsets", np.require(self.offsets, np.int64, "CW"))
-        object.__setattr__(self, "items", np.require(self.items, np.int32, "CW"))
+        object.__setattr__(self, "offsets", np.require(self.offsets, np.int64, ["C", "W"]))
+        object.__setattr__(self, "items", np.require(self.items, np.int32, ["C", "W"]))
 
     @classmethod
     def from_baskets(cls, baskets: Iterable[Iterable[Hashable]]) -> Self:
@@ -120,17 +120,9 @@ class Transactions:
         """Each row as a list of names."""
         import polars as pl
 
-        names, lengths = pl.Series(self.names, dtype=pl.String), self.lengths
-        # Polars makes lists without a loop only from blocks of one length.
-        order = np.argsort(lengths, kind="stable")
-        blocks = [pl.Series(dtype=pl.List(pl.String))]
-        for length, size in zip(*np.unique(lengths, return_counts=True), strict=True):
-            start = np.searchsorted(lengths, length, sorter=order)
-            cells = self.offsets[order[start : start + size], None] + np.arange(length)
-            if length:
-                blocks.append(names.gather(self.items[cells.ravel()]).reshape((size, length)).arr.to_list())
-            else:
-                blocks.append(pl.Series([[]] * size, dtype=pl.List(pl.String)))
-        places = np.empty_like(order)
-        places[order] = np.arange(len(order))
-        return pl.concat(blocks, rechunk=True).gather(places)
+        rows, items = self.pairs()
+        names = pl.Series(self.names, dtype=pl.String).gather(items)
+        cells = pl.DataFrame({"row": pl.Series(rows).set_sorted(), "names": names})
+        lists = cells.group_by("row", maintain_order=True).agg("names")["names"]
+        filled = self.lengths > 0
+        return pl.concat([pl.Series([[]], dtype=lists.dtype), lists]).gather(np.cumsum(filled) * filled)

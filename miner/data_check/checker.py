@@ -3,7 +3,7 @@
 from enum import IntEnum
 from itertools import starmap
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -47,6 +47,11 @@ class Findings(NamedTuple):
     survives_age_and_sex: Bools
     log_odds: Floats
     error: Floats
+
+    def take(self, rules: slice | Longs) -> "Findings":
+        """A slice gives views, which can be written to."""
+        columns: list[Any] = [column[rules] for column in self]
+        return Findings(*columns)
 
 
 class Checker:
@@ -101,8 +106,7 @@ class Checker:
         )
         loads = 1 + tested * (1 + 2 * np.count_nonzero(antecedents, axis=1))
         for batch in starmap(slice, even_spans(loads, loads.sum() // SETS_PER_BATCH + 1)):
-            part = Findings(*(column[batch] for column in findings))
-            self._check(antecedents[batch], consequents[batch], tested[batch], part)
+            self._check(antecedents[batch], consequents[batch], tested[batch], findings.take(batch))
         return findings
 
     def _check(self, antecedents: Indexes, consequents: Indexes, tested: Bools, findings: Findings) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from miner.covers import as_ranks
-from miner.data_check.checker import Checker, Findings, Result
+from miner.data_check.checker import Checker, Result
 from miner.data_check.mantel_haenszel import ADJUSTED, AGE_SEX, CRUDE
 from miner.data_check.shorter import CheckedRules
 from miner.kernels import Bools, Ints, Longs
@@ -23,11 +23,11 @@ def check_rules(checker: Checker, rules: Rules, min_patients: int) -> tuple[Rule
         as_ranks(side, checker.ranking) for side in (rules.antecedent, rules.consequent)
     )
     checked = CheckedRules(checker, antecedents, consequents, rules.count)
-    findings = Findings(*(column[: len(rules)] for column in checked.findings))
+    findings = checked.findings.take(slice(len(rules)))
     lower_bound = findings.log_odds[:, ADJUSTED] - Z_95 * findings.error[:, ADJUSTED]
     order = np.lexsort([-rules.count, -lower_bound, findings.result != Result.HOLDS])
     order = order[findings.patients[order] >= min_patients]
-    findings = Findings(*(column[order] for column in findings))
+    findings = findings.take(order)
     shorter = checked.shorter(order)
     adds_nothing = shorter.antecedents[:, 0] > 0
     result = np.where(adds_nothing, Result.ADDS_NOTHING, findings.result)

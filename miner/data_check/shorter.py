@@ -123,4 +123,4 @@ class _Search:
 
 
 def _best(options: Longs, merits: Floats) -> Longs:
-    return options[np.arange(len(options)), merits[options].argmax(axis=1)]
+    return np.take_along_axis(options, merits[options].argmax(axis=1)[:, None], axis=1).ravel()

@@ -42,7 +42,7 @@ class Strata:
         lengths = cohort.transactions.lengths
         stride = lengths.max(initial=0) + 1
         stratum, found = _renumbered(group * stride + lengths)
-        patient = np.require(cohort.visits["patient"].to_numpy(), np.uint32, "CW")
+        patient = np.require(cohort.visits["patient"].to_numpy(), np.uint32, ["C", "W"])
         visits_each = np.bincount(patient)
         if visits_each.max(initial=0) > LEAST_REPEAT_LIMIT:
             stratum[_surplus(patient, visits_each, stratum, len(found))] = len(found)
@@ -73,7 +73,7 @@ def _surplus(patient: Indexes, visits_each: Longs, stratum: Ints, strata: int) -
     _number_repeats(_order_by(patient, visits_each), patient, stratum, np.full((strata, 2), -1), repeat)
     reaching = np.bincount(repeat)  # how many patients reach each number, summed over strata
     usual = np.count_nonzero(reaching > (1 - USUAL_SHARE) * reaching[0])
-    return np.flatnonzero(repeat >= max(LEAST_REPEAT_LIMIT, 2 * usual))
+    return np.flatnonzero(repeat >= max(LEAST_REPEAT_LIMIT, 2 * int(usual)))
 
 
 @kernel

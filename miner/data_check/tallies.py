@@ -17,6 +17,7 @@ from miner.kernels import (
     lowest_bit,
     popcount,
     running_starts,
+    signed,
 )
 
 CELLS_PER_CALL = 1 << 24
@@ -90,7 +91,7 @@ def _tally(
     found: Tallies,
 ) -> tuple[int, int]:
     """Leaves each set's number of cells in `found.starts`. Returns the first set not done, and the cells."""
-    used = np.int64(0)
+    used = signed(0)
     while first < len(sets):
         end, words = open_node(index, sets, first, node)
         rows = rows_of(index, sets[first, 0])
@@ -133,7 +134,7 @@ def _by_stratum(bits: Longs, busy: Indexes, visits: _Visits, cells: Ints) -> int
     strata, last = visits.stratum, len(visits.stratum) - 1
     cell, current, count = -1, -1, 0
     for word in busy:
-        rest, start = bits[word], np.int64(word) << 6
+        rest, start = bits[word], signed(word) << 6
         whole = strata[np.uint64(start)] == strata[np.uint64(min(start + 63, last))]
         while rest:
             stratum = strata[np.uint64(start + lowest_bit(rest))]

@@ -1,7 +1,9 @@
 """`mir mine`: rules or itemsets from an extract, with no database."""
 
+import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -9,11 +11,15 @@ from miner.errors import NothingFoundError
 from mir_web.commands._mining import mining_options, options_from
 from mir_web.commands._output import out_option, say, write_records
 from mir_web.commands._reading import ExtractRequest, reading_options
+from ontology.items import Item
+
+if TYPE_CHECKING:
+    import polars as pl
 
 SHOWN = ("antecedent", "consequent", "count", "confidence", "lift", "adjusted_or", "data_check")
 
 
-@click.command()
+@click.command(short_help="Mine rules or itemsets from an extract.")
 @reading_options
 @mining_options
 @click.option(
@@ -29,6 +35,8 @@ def command(
     With no count, support or patient floor, it asks for one visit in 1,500 and three items at most.
     """
     options = options_from(flags)
+    if itemsets and (options.min_confidence or options.min_lift):
+        say("Itemsets have no confidence or lift, so those thresholds are not applied.")
 
     from miner.search import mine_itemsets, mine_rules
 
@@ -37,11 +45,23 @@ def command(
         say(f"Using --min-count {filled.min_count} --max-length {filled.max_length}.")
     try:
         if itemsets:
-            write_records(mine_itemsets(cohort, options, threads=threads), out)
+            found = mine_itemsets(cohort, options, threads=threads)
         else:
-            write_records(mine_rules(cohort, options, threads=threads).frame, out, shown=SHOWN)
+            found = mine_rules(cohort, options, threads=threads).frame
     except NothingFoundError as nothing:
         # An empty result is an answer, and must not leave an earlier one in its place.
         if out:
             write_records([], out)
         say(str(nothing))
+        return
+    if out is None and sys.stdout.isatty():
+        found = _with_labels(found, cohort.items)
+    write_records(found, out, shown=() if itemsets else SHOWN)
+
+
+def _with_labels(found: "pl.DataFrame", items: Sequence[Item]) -> "pl.DataFrame":
+    """A person reads names more easily than codes."""
+    import polars as pl
+
+    named = {item.key: f"{item.key} {item.label}" for item in items if item.label not in ("", item.key)}
+    return found.with_columns(pl.col(pl.List(pl.String)).list.eval(pl.element().replace(named)))
