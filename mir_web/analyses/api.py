@@ -214,7 +214,9 @@ class RuleViewSet(GenericViewSet[Rule]):
             )
             for _, group in sorted(alike.items())
         ]
-        page = self.paginate_queryset(reduce(operator.or_, parts) if parts else Rule.objects.none()) or ()
+        found = reduce(operator.or_, parts) if parts else Rule.objects.none()
+        keys = [rule.pk for rule in self.paginate_queryset(found.only("pk")) or ()]
+        page = map(Rule.objects.in_bulk(keys).__getitem__, keys)
         by_analysis = {viewer.analysis.pk: viewer for viewer in viewers}
         return self.get_paginated_response(
             [json_record(by_analysis[rule.analysis_id], rule) for rule in page]

@@ -87,7 +87,7 @@ class RuleFilter(filters.FilterSet):  # type: ignore[misc]
         return rules
 
     def holding(self, rules: Rules, _name: str, item: int) -> Rules:
-        return rules.filter(ruleitem__item=item)
+        return rules.filter(pk__in=RuleItem.objects.filter(item=item).values("rule"))
 
     def by_verdict(self, rules: Rules, _name: str, verdict: str) -> Rules:
         return rules.filter(verdict__in=FLAGGED) if verdict == "flagged" else rules.filter(verdict=verdict)

@@ -118,6 +118,13 @@ class AnalysisItem(models.Model):
         return Item(self.key, System(self.system), self.code, self.label, Kind(self.kind))
 
 
+SEARCHED = (
+    *("verdict", "reason", "data_check", "tier", "small_cell", "card"),
+    *("patients", "count", "confidence", "lift", "adjusted_or"),
+    "id",  # PostgreSQL would otherwise visit the row for it
+)
+
+
 class Rule(models.Model):
     """A mined rule and its verdict. Show it to an account only through that account's `Viewer`."""
 
@@ -182,8 +189,14 @@ class Rule(models.Model):
         constraints = [models.UniqueConstraint(fields=["analysis", "number"], name="one_rule_per_number")]
         indexes = [
             models.Index(fields=["analysis", "verdict", "number", "patients"]),
-            models.Index(fields=["analysis", "card"]),
-            models.Index(fields=["analysis", "number"], condition=models.Q(leads_card=True), name="queue"),
+            # A rule's row is wide, so lists are filtered and sorted within this index.
+            models.Index(fields=["analysis", "number", *SEARCHED], name="searched"),
+            models.Index(fields=["analysis", "card", "number", "patients"]),
+            models.Index(
+                fields=["analysis", "number", "card", "patients"],
+                condition=models.Q(leads_card=True),
+                name="queue",
+            ),
         ]
 
     def __str__(self) -> str:
