@@ -26,11 +26,15 @@ class Edge:
     id: str
     source_name: str
     target_name: str
-    connection: str
+    kind: str
     relation: str | None
     count: str
     enrichment: float | None
     query: str
+
+    @property
+    def connection(self) -> str:
+        return CONNECTIONS[self.kind]
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,8 @@ class Drawing:
     @property
     def leading_edge(self) -> Edge | None:
         """The edge whose citations show before any is chosen."""
-        return next((edge for edge in self.edges if edge.query), None)
+        cited = [edge for edge in self.edges if edge.query]
+        return next((edge for edge in cited if edge.kind == "direct"), cited[0] if cited else None)
 
 
 def draw(graph: Graph, *, source: str) -> Drawing:
@@ -70,7 +75,7 @@ def draw(graph: Graph, *, source: str) -> Drawing:
                 id=f"e{index}",
                 source_name=nodes[edge["source"]]["name"],
                 target_name=nodes[edge["target"]]["name"],
-                connection=CONNECTIONS[edge["kind"]],
+                kind=edge["kind"],
                 relation=edge.get("relation"),
                 count=_count(edge),
                 enrichment=edge.get("enrichment"),
@@ -79,7 +84,6 @@ def draw(graph: Graph, *, source: str) -> Drawing:
         )
     elements = {
         "columns": max(columns.values(), default=0) + 1,
-        "rows": 2 * max(map(abs, rows.values()), default=0) + 1,
         "nodes": [
             {
                 "id": ids[key],
@@ -104,8 +108,11 @@ def _count(edge: Graph) -> str:
 def _label(edge: Graph) -> str:
     if edge["kind"] == "bridge":
         return _count(edge)
+    citations = f"{_count(edge)} citation{'s' * (edge.get('count') != 1)}"
     if edge["kind"] == "direct":
-        return f"{_count(edge)} citation{'s' * (edge.get('count') != 1)}"
+        return citations
+    if edge["kind"] == "none" and edge.get("count"):
+        return f"Only {citations}"
     return CONNECTIONS[edge["kind"]]
 
 

@@ -53,8 +53,13 @@ def network_of(viewer: Viewer) -> Network:
     if viewer.blind:
         return Network([])
     holding = viewer.with_figures(viewer.rules).filter(data_check=DataCheck.HOLDS, tier=Tier.MAIN)
-    common = holding.order_by("-patients", "number").only("number", "antecedent", "consequent", "verdict")
-    pairs = [rule for rule in common[:COMMONEST_RULES] if len(rule.antecedent) == len(rule.consequent) == 1]
+    commonest = list(holding.order_by("-patients", "number").values_list("pk", flat=True)[:COMMONEST_RULES])
+    rules = Rule.objects.only("number", "antecedent", "consequent", "verdict").in_bulk(commonest)
+    pairs = [
+        rule
+        for rule in map(rules.__getitem__, commonest)
+        if len(rule.antecedent) == len(rule.consequent) == 1
+    ]
     keys: set[str] = set()
     for rule in pairs:
         if len(keys | {*rule.antecedent, *rule.consequent}) <= MOST_ITEMS:

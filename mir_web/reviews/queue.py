@@ -36,5 +36,7 @@ class ReviewQueue:
 
     def progress(self) -> tuple[int, int]:
         """Cards answered, and cards in all."""
-        cards = self._rules.order_by().values("card").distinct()
+        cards = self._rules.order_by().values("card")
+        if self.viewer.analysis.blinded:
+            cards = cards.distinct()
         return cards.filter(card__in=self.answers.values("rule__card")).count(), cards.count()

@@ -51,7 +51,7 @@ def site(tmp_path_factory):
 @pytest.fixture(scope="module")
 def browser(site):
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=[*OFFLINE, "--disable-gpu"])
 
 
 @pytest.fixture

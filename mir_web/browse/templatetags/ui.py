@@ -6,8 +6,11 @@ from typing import Any
 
 from django import template
 from django.urls import NoReverseMatch, reverse
+from django.utils import timezone
 
 from mir_web.browse.drawing import Graph, draw
+from mir_web.jobs.models import Job, Status
+from mir_web.jobs.presence import ABSENT_AFTER_SECONDS, has_worker
 
 register = template.Library()
 
@@ -49,6 +52,14 @@ def verdict_badge(verdict: str) -> dict[str, str]:
 def evidence_graph(graph: Graph, source: str) -> dict[str, Any]:
     """A link's graph with its legend and table. Its edges open their citations in the named source."""
     return {"drawing": draw(graph, source=source), "quotes_url": reverse("evidence:quotes")}
+
+
+@register.filter
+def is_unattended(job: Job) -> bool:
+    """Whether it has waited a while for a worker that is not there."""
+    if job.status != Status.QUEUED or timezone.now() - job.created < timedelta(seconds=ABSENT_AFTER_SECONDS):
+        return False
+    return not all(map(has_worker, job.steps.values_list("queue", flat=True).distinct()))
 
 
 @register.filter

@@ -8,7 +8,7 @@ from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
-from mir_web.analyses.filters import RuleFilter
+from mir_web.analyses.filters import SORTS, RuleFilter
 from mir_web.analyses.models import AnalysisItem, Rule
 from mir_web.analyses.viewer import Viewer
 from mir_web.browse.reading import MOST_RELATED, rule_context
@@ -35,19 +35,29 @@ SORTED_COLUMNS = {
 }
 
 
-def _listing(request: HttpRequest, viewer: Viewer, query: QueryDict) -> dict[str, Any]:
-    search = RuleFilter(query, viewer=viewer, user=request.user)
-    form = search.form
+def _dress(form: forms.Form, *, blind: bool) -> None:
+    """The filter is shared with the API, so what only a page needs is added here."""
     for name in ("verdict", "reason", "data_check", "review"):
         choice: Any = form.fields[name].widget
         choice.choices = [
             (value, label if value else "Any") for value, label in getattr(choice, "choices", ())
         ]
+    if blind:
+        order: Any = form.fields["sort"].widget
+        order.choices = (SORTS | {"rank": "As in the queue"}).items()
     form.fields["q"].widget = forms.SearchInput()
     form.fields["min_confidence"].widget.attrs["placeholder"] = "0.5 is 50%"
+
+
+def _listing(request: HttpRequest, viewer: Viewer, query: QueryDict) -> dict[str, Any]:
+    search = RuleFilter(query, viewer=viewer, user=request.user)
+    form = search.form
+    _dress(form, blind=viewer.blind)
     found = search.qs if search.is_valid() else viewer.rules.none()
     # Sorting keys alone spares the database from carrying whole rows through a sort.
-    page = Paginator(found.values_list("pk", flat=True), RULES_PER_PAGE).get_page(query.get("page"))
+    matches = found.values_list("pk", flat=True)
+    # Counting a search by words costs as much as running it, so it is run once.
+    page = Paginator(list(matches) if query.get("q") else matches, RULES_PER_PAGE).get_page(query.get("page"))
     keys = list(page)
     rules = Rule.objects.in_bulk(keys)
     mine = viewer.analysis.reviews.current().filter(reviewer=signed_in(request), rule__in=keys)

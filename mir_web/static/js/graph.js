@@ -7,6 +7,8 @@ const token = (name) => theme.getPropertyValue(`--${name}`).trim();
 const rule = (selector, style) => ({ selector, style });
 const text = { "font-family": "Inter Variable, sans-serif", color: token("ink") };
 
+const DOTS = { "line-style": "dashed", "line-dash-pattern": [2, 4] };
+
 const EVIDENCE_STYLE = [
   rule("node", {
     ...text,
@@ -44,7 +46,7 @@ const EVIDENCE_STYLE = [
   rule("edge[?across]", { "source-endpoint": "50% 0", "target-endpoint": "-50% 0" }),
   rule("edge[kind='direct'], edge[kind='vocabulary'], edge[kind='coding']", { "line-color": token("obvious") }),
   rule("edge[kind='vocabulary'], edge[kind='coding']", { "line-style": "dashed" }),
-  rule("edge[kind='none']", { "line-style": "dotted", "line-color": token("control-line"), width: 2 }),
+  rule("edge[kind='none']", { ...DOTS, "line-color": token("control-line"), width: 2 }),
   rule("edge.open", { "line-color": token("accent"), color: token("ink"), "font-weight": 700, "z-index": 2 }),
 ];
 
@@ -67,7 +69,7 @@ const NETWORK_STYLE = [
   rule("edge", { width: 1.5, "curve-style": "straight", "line-color": (edge) => token(edge.data("verdict")), opacity: 0.6 }),
   rule("edge[verdict='probable']", { width: 3 }),
   rule("edge[verdict='undetermined']", { "line-style": "dashed" }),
-  rule("edge[verdict='spurious']", { "line-style": "dotted" }),
+  rule("edge[verdict='spurious']", DOTS),
 ];
 
 function download(cy) {

@@ -1,6 +1,6 @@
 // Where a graph's nodes go. Each layout sets the canvas's height to what it needs.
 
-const MARGIN = 18;
+const MARGIN = 20;
 const NODE_WIDTH = 180;
 const COLUMN_WIDTH = 170;
 // The box that a network's node and its label keep to themselves.
@@ -10,24 +10,37 @@ const PLOT_HEIGHT = 64;
 const DENSITY = 0.46;
 
 // The server gives each node a column and a row; this turns them into pixels for the width at hand.
-export function placeInColumns(cy, canvas, { columns, rows }) {
+export function placeInColumns(cy, canvas, { columns }) {
   const width = Math.max(canvas.clientWidth, columns * COLUMN_WIDTH);
   const nodeWidth = Math.min(NODE_WIDTH, (width / columns) * 0.7);
   const step = (width - 2 * MARGIN - nodeWidth) / Math.max(columns - 1, 1);
   const scale = canvas.clientWidth / width;
   cy.nodes().forEach((node) => {
-    const lines = Math.ceil((node.data("name").length * 7) / (nodeWidth - 16));
-    node.data({ width: nodeWidth, height: 16 + 14 * lines });
+    node.data({ width: nodeWidth, height: 16 + 14 * linesOf(node, nodeWidth - 16) });
   });
   const tallest = (nodes) => Math.max(0, ...nodes.map((node) => node.data("height")));
   const rowHeight = Math.max(42, tallest(cy.nodes("[row != 0]")) + 6);
-  const height = Math.max(rows * rowHeight, tallest(cy.nodes()) + 16) + 2 * MARGIN;
+  const reach = (side) => Math.max(...cy.nodes().map((node) => side * node.data("row") * rowHeight + node.data("height") / 2));
+  const centre = MARGIN + reach(-1);
+  const height = centre + reach(1) + MARGIN;
   cy.nodes().positions((node) => ({
     x: MARGIN + nodeWidth / 2 + node.data("column") * step,
-    y: height / 2 + node.data("row") * rowHeight,
+    y: centre + node.data("row") * rowHeight,
   }));
   canvas.style.height = `${height * scale}px`;
   cy.resize().viewport({ zoom: scale, pan: { x: 0, y: 0 } });
+}
+
+const ruler = document.createElement("canvas").getContext("2d");
+
+function linesOf(node, width) {
+  ruler.font = ["font-weight", "font-size", "font-family"].map((name) => node.style(name)).join(" ");
+  const lines = [""];
+  for (const word of node.data("name").split(" ")) {
+    if (lines.at(-1) && ruler.measureText(`${lines.at(-1)}${word} `).width > width) lines.push("");
+    lines[lines.length - 1] += `${word} `;
+  }
+  return lines.length;
 }
 
 // Nodes lie as far apart as they are in the graph (Kamada and Kawai 1989), and no labels overlap.
@@ -38,6 +51,7 @@ export function placeByDistance(cy, canvas) {
   const height = Math.max(200, (nodes.length * PLOT_WIDTH * PLOT_HEIGHT) / DENSITY / width);
   const points = lessenStress(hops(cy));
   turnLongSideAcross(points);
+  if (height > width) for (const point of points) [point.x, point.y] = [point.y, point.x];
   const limits = { x: [PLOT_WIDTH / 2 + 4, width - PLOT_WIDTH / 2 - 4], y: [MARGIN + 8, height - PLOT_HEIGHT] };
   stretch(points, limits);
   separate(points, limits);

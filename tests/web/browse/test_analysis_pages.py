@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from mir_web.analyses.models import Analysis
 from mir_web.cohorts.models import Cohort
+from mir_web.jobs.presence import announce
 from tests.web.browse.pages import listed, page, text
 
 
@@ -81,6 +82,15 @@ def test_progress_has_the_time_left_and_the_verdicts_so_far(client, analysis, ru
     shown = text(client, "browse:progress", analysis.pk)
     assert "100 of 400 · about 6 minutes left" in shown
     assert "Probable 2" in shown
+
+
+def test_the_page_says_when_no_worker_is_running(client, cohort, monkeypatch, tmp_path):
+    monkeypatch.setenv("MIR_HOME", str(tmp_path))
+    start(client, cohort)
+    Analysis.objects.update(created=timezone.now() - timedelta(minutes=1))
+    assert "No worker is running" in text(client, "browse:analysis", Analysis.objects.get().pk)
+    announce("mining")
+    assert "No worker is running" not in text(client, "browse:analysis", Analysis.objects.get().pk)
 
 
 def test_the_page_says_why_rules_stay_pending(client, analysis):
