@@ -12,6 +12,10 @@ from ontology.items import Item
 
 VISIT_SCHEMA = pl.Schema({"patient": pl.UInt32, "age": pl.Float32, "sex": pl.UInt8, "day": pl.Int32})
 PATIENT_SCHEMA = pl.Schema({"birth_day": pl.Int32, "sex": pl.UInt8, "end_day": pl.Int32})
+# `terms` is the whole of a document's indexing, as `descriptor/subheading` codes with tabs between.
+DOCUMENT_SCHEMA = pl.Schema(
+    {"id": pl.String, "pmid": pl.Int64, "year": pl.Int16, "title": pl.String, "terms": pl.String}
+)
 MEASUREMENT_SCHEMA = pl.Schema(
     {"patient": pl.UInt32, "day": pl.Int32, "name": pl.String, "value": pl.Float64}
 )
@@ -38,6 +42,8 @@ class Cohort:
     same_source: tuple[tuple[int, ...], ...] = ()
     # Each visit's note text, where the owner chose to keep it.
     notes: pl.Series | None = None
+    # Set where the visits are citations, row for row. No patient is then involved.
+    documents: pl.DataFrame | None = None
     # The extract's own ids, row for row. They are hashed before storage and never enter a snapshot.
     patient_ids: pl.Series | None = None
     visit_ids: pl.Series | None = None

@@ -19,6 +19,9 @@ DEFAULT_RARITY = 1500
 DEFAULT_LENGTH = 3
 # Weaker associations mostly say that sick patients have many diagnoses.
 ANALYSIS_LIFT = 1.5
+# For documents: the confidence of Soualmia, Dahamna and Darmoni (2008), and a count above coincidence.
+DOCUMENT_CONFIDENCE = 0.7
+FEWEST_DOCUMENTS = 3
 
 WHOLE_FIELDS = ("min_count", "min_patients", "max_length", "max_consequent")
 ITEM_FIELDS = (
@@ -114,10 +117,21 @@ class MiningOptions:
 
     def for_analysis(self, cohort: "Cohort") -> Self:
         """Fills in each threshold that `analyze` assumes."""
+        if cohort.documents is not None:
+            return self._for_documents(len(cohort.documents))
         patients = 0 if self.has_floor else cohort.patient_count
         return replace(
             self,
             min_patients=self.min_patients or max(MIN_PATIENTS, math.ceil(patients / DEFAULT_RARITY)),
             max_length=self.max_length or DEFAULT_LENGTH,
             min_lift=ANALYSIS_LIFT if self.min_lift is None else self.min_lift,
+        )
+
+    def _for_documents(self, documents: int) -> Self:
+        count = max(FEWEST_DOCUMENTS, math.ceil(documents / DEFAULT_RARITY))
+        return replace(
+            self,
+            min_count=self.min_count if self.has_floor else count,
+            max_length=self.max_length or DEFAULT_LENGTH,
+            min_confidence=DOCUMENT_CONFIDENCE if self.min_confidence is None else self.min_confidence,
         )

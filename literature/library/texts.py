@@ -7,8 +7,9 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
-from literature.citations import Citation, Heading
+from literature.citations import Citation, Heading, Term
 from literature.library.manifest import damaged
 
 # Larger blocks pack better, but reading one citation unpacks its whole block.
@@ -58,12 +59,17 @@ def read_texts(folder: Path, addresses: Iterable[tuple[int, int]]) -> Iterator[C
 
 
 def _encode(citation: Citation) -> str:
-    headings = [heading[:2] for heading in citation.headings]
-    return json.dumps(
-        [citation.id, citation.pmid, citation.year, citation.title, citation.abstract, headings]
-    )
+    headings = [heading[:3] + heading.subheadings for heading in citation.headings]
+    fields = [citation.id, citation.pmid, citation.year, citation.title, citation.abstract]
+    return json.dumps([*fields, headings, *citation.publication_types])
 
 
 def _decode(line: bytes) -> Citation:
-    citation_id, pmid, year, title, abstract, headings = json.loads(line.decode())
-    return Citation(citation_id, pmid, year, title, abstract, tuple(Heading(*named) for named in headings))
+    citation_id, pmid, year, title, abstract, headings, *types = json.loads(line.decode())
+    indexed = tuple(map(_decode_heading, headings))
+    return Citation(citation_id, pmid, year, title, abstract, indexed, tuple(map(Term._make, types)))
+
+
+def _decode_heading(fields: list[Any]) -> Heading:
+    heading = Heading(*fields[:3])
+    return heading._replace(subheadings=tuple(map(Term._make, fields[3:]))) if fields[3:] else heading

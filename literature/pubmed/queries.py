@@ -33,6 +33,14 @@ class Phrase(NamedTuple):
         return f'"{_SYNTAX.sub(" ", self.text).strip()}"[{self.tag}]'
 
 
+class _Pair(Phrase):
+    """A heading and its subheading, with the slash between them kept."""
+
+    def __str__(self) -> str:
+        parts = (_SYNTAX.sub(" ", part).strip() for part in self.text.rsplit("/", 1))
+        return f'"{"/".join(parts)}"[{self.tag}]'
+
+
 RETRACTED = Phrase("retracted publication", "pt")
 Group = tuple[Phrase, ...]
 
@@ -63,10 +71,16 @@ def without(group: Iterable[Phrase], unknown: Collection[str]) -> Group:
     return tuple(phrase for phrase in group if str(phrase) not in unknown)
 
 
+def heading_phrase(vocabulary: Vocabulary, concept: str, subheading: str = "") -> Phrase:
+    name = vocabulary.current_name(concept)
+    # To PubMed, the ampersand of "prevention & control" is a Boolean.
+    return _Pair(f"{name}/{subheading.replace('&', 'and')}", "mh") if subheading else Phrase(name, "mh")
+
+
 def concept_phrases(vocabulary: Vocabulary, concept: str) -> Group:
     """The heading, and for records that are not indexed with it, its own and its narrower headings' terms."""
     texts = islice(_shortest_forms(_terms_by_depth(vocabulary, concept)), MAX_TEXT_PHRASES)
-    return (Phrase(vocabulary.current_name(concept), "mh"), *(Phrase(text, "tiab") for text in texts))
+    return (heading_phrase(vocabulary, concept), *(Phrase(text, "tiab") for text in texts))
 
 
 def _terms_by_depth(vocabulary: Vocabulary, concept: str) -> Iterator[str]:

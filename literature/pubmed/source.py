@@ -60,6 +60,10 @@ class PubmedSource:
         found = self._query_hits(queries, CITED_PER_EDGE)
         return [Joint(hits.count, tuple(map(str, hits.pmids[:CITED_PER_EDGE]))) for hits in found]
 
+    def count(self, search: Search) -> int:
+        """The hits of a search just as it is written."""
+        return self._search(search, 0).count
+
     def mentions(self, concept: str) -> Mentions:
         hits = self._concept_hits([concept])[concept]
         if not hits.count:

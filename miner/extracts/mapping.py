@@ -19,6 +19,12 @@ class Layout(StrEnum):
     NOTES = "notes"
     OMOP = "omop"
     FHIR = "fhir"
+    CITATIONS = "citations"
+
+
+class Headings(StrEnum):
+    MAJOR = "major"
+    ALL = "all"
 
 
 class DateOrder(StrEnum):
@@ -39,6 +45,9 @@ class Shape(StrEnum):
 
 # Names no column, where leaving a field out would have MIR look for one.
 NO_COLUMN = "none"
+# Files of citations take these fields and no others, and are known by their content alone.
+CITATION_FIELDS = ("headings", "publication_type", "subheadings", "check_tags")
+_EXTRACT_LAYOUTS = [layout for layout in Layout if layout is not Layout.CITATIONS]
 
 
 def _about(shape: Shape, text: str, choices: abc.Iterable[StrEnum] = ()) -> dict[str, Any]:
@@ -54,7 +63,7 @@ class Mapping:
     """
 
     layout: Layout | None = field(
-        default=None, metadata=_about(Shape.CHOICE, "How the items are laid out.", Layout)
+        default=None, metadata=_about(Shape.CHOICE, "How the items are laid out.", _EXTRACT_LAYOUTS)
     )
     table: str | None = field(
         default=None, metadata=_about(Shape.TEXT, "The file or sheet that holds the conditions.")
@@ -119,6 +128,18 @@ class Mapping:
     )
     keep_systems: bool | None = field(
         default=None, metadata=_about(Shape.SWITCH, "Leave mixed ICD-9 and ICD-10 codes untranslated.")
+    )
+    headings: Headings | None = field(
+        default=None, metadata=_about(Shape.CHOICE, "Which MeSH headings of citations are items.", Headings)
+    )
+    publication_type: str | None = field(
+        default=None, metadata=_about(Shape.TEXT, "Only citations of this type, or of these: Review; Letter.")
+    )
+    subheadings: bool | None = field(
+        default=None, metadata=_about(Shape.SWITCH, "Make each heading/subheading pair of citations an item.")
+    )
+    check_tags: bool | None = field(
+        default=None, metadata=_about(Shape.SWITCH, "Keep the check tags of citations, such as Humans.")
     )
 
     @classmethod

@@ -1,6 +1,7 @@
 """A cohort as one columnar file, from which mining starts. It holds no patient or visit ids.
 
-The file is a zip of `cohort.json` and Parquet tables of entries, visits, patients and measurements.
+The file is a zip of `cohort.json` and Parquet tables of entries, visits, patients and measurements,
+with one of documents where the visits are citations.
 """
 
 import io
@@ -19,6 +20,7 @@ from ontology.items import Item, Kind, System
 
 VERSION = 1
 _ABOUT = "cohort.json"
+_DOCUMENTS = "documents.parquet"
 _TABLES = ("entries", "visits", "patients", "measurements")
 
 
@@ -37,9 +39,15 @@ def save_snapshot(cohort: Cohort, file: IO[bytes]) -> None:
     with zipfile.ZipFile(file, "w") as archive:
         archive.writestr(_ABOUT, json.dumps(about))
         for name, frame in zip(_TABLES, frames, strict=True):
-            table = io.BytesIO()
-            frame.write_parquet(table, compression="lz4", statistics=False)
-            archive.writestr(f"{name}.parquet", table.getbuffer())
+            archive.writestr(f"{name}.parquet", _packed(frame))
+        if cohort.documents is not None:
+            archive.writestr(_DOCUMENTS, _packed(cohort.documents))
+
+
+def _packed(frame: pl.DataFrame) -> memoryview:
+    table = io.BytesIO()
+    frame.write_parquet(table, compression="lz4", statistics=False)
+    return table.getbuffer()
 
 
 def load_snapshot(file: IO[bytes]) -> Cohort:
@@ -52,6 +60,9 @@ def load_snapshot(file: IO[bytes]) -> Cohort:
                 )
             entries, visits, patients, measurements = (
                 pl.read_parquet(archive.read(f"{name}.parquet")).rechunk() for name in _TABLES
+            )
+            documents = (
+                pl.read_parquet(archive.read(_DOCUMENTS)) if _DOCUMENTS in archive.namelist() else None
             )
     except (zipfile.BadZipFile, KeyError, ValueError, pl.exceptions.PolarsError):
         raise UnreadableSnapshotError("The cohort's snapshot is damaged. Upload the extract again.") from None
@@ -70,4 +81,5 @@ def load_snapshot(file: IO[bytes]) -> Cohort:
         measurements=measurements,
         same_source=tuple(map(tuple, about["same_source"])),
         notes=visits.get_column("notes", default=None),
+        documents=documents,
     )

@@ -12,12 +12,14 @@ from literature.options import JudgingOptions
 from miner.extracts.scope import Selection
 from miner.options import MiningOptions
 from mir_web.accounts import audit
-from mir_web.analyses.items import set_concepts
+from mir_web.analyses.items import known_concepts, set_concepts
 from mir_web.analyses.judging import start_judging
 from mir_web.analyses.models import Analysis, AnalysisItem, Rule, Verdict
 from mir_web.analyses.steps import mine
 from mir_web.cohorts.models import Cohort
 from mir_web.evidence.sources import choose_source
+from mir_web.home import current_vocabulary
+from mir_web.indexing.shares import classify
 from mir_web.jobs import control
 from mir_web.jobs.models import Status
 from mir_web.jobs.steps import StepFunction, enqueue, row_of
@@ -72,6 +74,7 @@ def rejudge_analysis(*, analysis: Analysis, options: Mapping[str, Any]) -> None:
     with transaction.atomic():
         row_of(analysis).update(judging=judging.to_dict(), source=source, source_size=None, calibration=None)
         _reopen(analysis.rules.all())
+        _reclassify(analysis, analysis.rules.all())
         analysis.evidence.all().delete()
         start_judging(analysis)
     analysis.refresh_from_db()
@@ -100,9 +103,23 @@ def follow_relinked_item(*, cohort: Cohort, key: str, **_: object) -> None:
             item.save()
             touched = Rule.objects.filter(ruleitem__item=item).values("pk")
             _reopen(analysis.rules.filter(pk__in=touched, shorter=None))
+            _reclassify(analysis, analysis.rules.filter(pk__in=touched))
             start_judging(analysis)
             if analysis.status in (Status.CANCELLED, Status.FAILED):
                 control.stop(analysis, status=Status(analysis.status), message=analysis.message)
+
+
+def _reclassify(analysis: Analysis, rules: QuerySet[Rule]) -> None:
+    """An item's concepts have changed, or the vocabulary may have."""
+    concepts = {key: known_concepts(ids) for key, ids in analysis.items.values_list("key", "concepts")}
+    found = list(rules.values_list("pk", "kinship", "antecedent", "consequent"))
+    classes = classify(current_vocabulary(), (each[2:] for each in found), concepts)
+    changed = [
+        Rule(pk=pk, kinship=new or "")
+        for (pk, old, *_), new in zip(found, classes, strict=True)
+        if old != (new or "")
+    ]
+    Rule.objects.bulk_update(changed, ["kinship"], batch_size=500)
 
 
 def _reopen(rules: QuerySet[Rule]) -> None:

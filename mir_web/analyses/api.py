@@ -202,7 +202,7 @@ class RuleViewSet(GenericViewSet[Rule]):
             viewers = _viewers(request, [*Analysis.objects.visible_to(request.user).select_related("cohort")])
         alike = defaultdict[tuple[bool, bool], Any](list)
         for viewer in viewers:
-            alike[viewer.guarded, viewer.blind].append(viewer)
+            alike[viewer.masked, viewer.blind].append(viewer)
         parts = [
             _filtered(
                 RuleFilter(

@@ -10,6 +10,7 @@ from django.db.models import F, QuerySet
 from literature.claims import Reason
 from mir_web.analyses.models import FLAGGED, AnalysisItem, DataCheck, Rule, RuleItem, Verdict
 from mir_web.analyses.viewer import Viewer
+from mir_web.indexing.shares import BASES, CLASSES
 from mir_web.reviews.models import Review
 
 SORTS = {
@@ -51,6 +52,10 @@ class RuleFilter(filters.FilterSet):  # type: ignore[misc]
     verdict = filters.ChoiceFilter(choices=[*Verdict.choices, ("flagged", "Flagged")], method="by_verdict")
     reason = filters.ChoiceFilter(choices=REASONS)
     data_check = filters.ChoiceFilter(choices=DataCheck.choices)
+    kinship = filters.ChoiceFilter(choices=list(CLASSES.items()), label="Relation in MeSH")
+    basis = filters.ChoiceFilter(
+        choices=[(each, each.capitalize()) for each in BASES], method="by_basis", label="Exactness"
+    )
     review = filters.ChoiceFilter(choices=REVIEW_STATES, method="by_review", label="Review")
     queue = filters.BooleanFilter(method="in_queue", label="Only the flagged queue's cards")
     min_patients = WholeFloor("patients", label="Patients, at least")
@@ -72,7 +77,7 @@ class RuleFilter(filters.FilterSet):  # type: ignore[misc]
     def form(self) -> forms.Form:
         form: forms.Form = super().form
         if self.viewer.blind:
-            for name in ("verdict", "reason", "data_check", "queue"):
+            for name in ("verdict", "reason", "data_check", "kinship", "queue"):
                 refusal = {"invalid_choice": "This analysis is blinded, so its verdicts cannot be searched."}
                 form.fields[name] = forms.ChoiceField(
                     required=False, widget=forms.HiddenInput, error_messages=refusal
@@ -91,6 +96,10 @@ class RuleFilter(filters.FilterSet):  # type: ignore[misc]
 
     def by_verdict(self, rules: Rules, _name: str, verdict: str) -> Rules:
         return rules.filter(verdict__in=FLAGGED) if verdict == "flagged" else rules.filter(verdict=verdict)
+
+    def by_basis(self, rules: Rules, _name: str, basis: str) -> Rules:
+        rules = self.viewer.with_figures(rules)
+        return (rules.filter if basis == "exact" else rules.exclude)(count=F("antecedent_count"))
 
     def by_review(self, rules: Rules, _name: str, state: str) -> Rules:
         reviewed = Review.objects.current().filter(analysis__in=self.analyses)

@@ -168,6 +168,8 @@ class Rule(models.Model):
     # The rule to which this one adds nothing, and whose verdict it takes. It may have no row.
     shorter_antecedent = models.JSONField(null=True)
     shorter = models.ForeignKey("self", models.DO_NOTHING, null=True, related_name="longer")
+    # How MeSH relates the concepts of a rule between two items, or `new`.
+    kinship = models.CharField(max_length=8, blank=True)
     # Figures that only some analyses have, such as which side is recorded first, or relative risk.
     details = models.JSONField(default=dict)
 

@@ -19,10 +19,13 @@ from ontology.items import Item
 CONVENTION_ODDS_RATIO = 50
 
 
-def ranked(rules: pl.DataFrame, items: Mapping[str, Item], *, total: int) -> pl.DataFrame:
+def ranked(
+    rules: pl.DataFrame, items: Mapping[str, Item], *, total: int, of_patients: bool = True
+) -> pl.DataFrame:
     """Adds `small_cell`, `tier`, `card` and `number`, and sorts by `number`. `row` is the former place.
 
     Within a tier, rules go by falling `strength`, and those that add nothing follow all that do.
+    Rules on documents have neither small cells nor coding conventions.
     """
     families = {key: family(item) for key, item in items.items()}
     conventional = cache(
@@ -30,11 +33,12 @@ def ranked(rules: pl.DataFrame, items: Mapping[str, Item], *, total: int) -> pl.
     )
 
     def place(rule: dict[str, Any]) -> tuple[bool, int, int, float | None]:
-        small = has_small_cell(
+        small = of_patients and has_small_cell(
             both=rule["count"], left=rule["antecedent_count"], right=rule["consequent_count"], total=total
         )
         links = product(rule["antecedent"], rule["consequent"])
-        if (rule["adjusted_or"] or 0) >= CONVENTION_ODDS_RATIO or any(conventional(*link) for link in links):
+        tight = of_patients and (rule["adjusted_or"] or 0) >= CONVENTION_ODDS_RATIO
+        if tight or any(conventional(*link) for link in links):
             tier = Tier.CONVENTION
         elif rule["data_check"] == DataCheck.TOO_FEW or rule["patients"] < MIN_PATIENTS:
             tier = Tier.EXPLORATORY

@@ -24,6 +24,7 @@ STORED = (
     "confounder",
     "reversed",
     "weakest_item",
+    "kinship",
     *FIGURES,
     "shorter_id",
     "shorter_antecedent",

@@ -12,6 +12,7 @@ from mir_web.analyses.filters import REASONS
 from mir_web.analyses.models import Analysis, DataCheck, Tier, Verdict
 from mir_web.analyses.viewer import COUNTS, FIGURES, Viewer
 from mir_web.evidence.sources import SOURCE_NAMES
+from mir_web.indexing.shares import CLASSES
 from mir_web.jobs.models import Status
 from ontology.items import Kind
 
@@ -137,6 +138,9 @@ class RuleSerializer(serializers.Serializer[dict[str, Any]]):
     confounder = serializers.CharField(allow_null=True)
     reversed = serializers.BooleanField(allow_null=True)
     weakest_item = serializers.CharField(allow_null=True, help_text="The item that the odds ratios describe.")
+    kinship = serializers.ChoiceField(
+        list(CLASSES), allow_null=True, help_text="How MeSH relates the two items of a pair."
+    )
     shorter = serializers.IntegerField(allow_null=True, help_text="The rule to which this one adds nothing.")
     shorter_antecedent = serializers.ListField(child=serializers.CharField(), allow_null=True)
     tier = serializers.ChoiceField([name.lower() for name in Tier.names], allow_null=True)

@@ -2,6 +2,7 @@
 
 from mir_web.analyses.items import selected_cohort
 from mir_web.analyses.models import Analysis
+from mir_web.indexing.shares import describe_collection
 from mir_web.jobs.models import Queue, Status
 from mir_web.jobs.steps import RetryLaterError, Work, step
 from ontology.errors import MirError
@@ -37,6 +38,5 @@ def mine(work: Work[Analysis]) -> None:
     check_rule_count(len(mined.frame))
     order = recorded_first(cohort, mined.frame)
     rules = mined.frame.hstack(order) if order["first"].is_not_null().any() else mined.frame
-    store_rules(
-        work, cohort, rules, mining=mined.options.to_dict(), summary={"searched": float(mined.searched)}
-    )
+    summary = {"searched": float(mined.searched), "collection": describe_collection(cohort)}
+    store_rules(work, cohort, rules, mining=mined.options.to_dict(), summary=summary)

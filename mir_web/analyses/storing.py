@@ -13,6 +13,8 @@ from mir_web.analyses.items import describe_items
 from mir_web.analyses.models import Analysis, AnalysisItem, Rule, RuleItem
 from mir_web.analyses.ranking import ranked
 from mir_web.cohorts.bulk import BATCH_ROWS, insert_rows
+from mir_web.home import current_vocabulary
+from mir_web.indexing.shares import classify
 from mir_web.jobs.steps import Work, row_of
 from ontology.errors import MirError
 
@@ -57,10 +59,14 @@ def store_rules(
     work.report("Storing rules")
     keys = set(pl.concat([rules["antecedent"].explode(), rules["consequent"].explode()]).drop_nulls())
     items = describe_items(analysis, cohort, keys, concepts or {})
+    sides = zip(rules["antecedent"].to_list(), rules["consequent"].to_list(), strict=True)
+    classes = classify(current_vocabulary(), sides, {item.key: item.concepts for item in items})
+    rules = rules.with_columns(kinship=pl.Series(classes, dtype=pl.String))
     rules = _filled(
         rules, extras=[name for name in rules.columns if name not in {*FIELDS, "shorter", "strength"}]
     )
-    rules = ranked(rules, {item.key: item.as_item() for item in items}, total=total or len(cohort.visits))
+    by_key = {item.key: item.as_item() for item in items}
+    rules = ranked(rules, by_key, total=total or len(cohort.visits), of_patients=cohort.documents is None)
     rows = _as_rows(rules, {item.key: item.name for item in items})
     with work.finishing():
         AnalysisItem.objects.bulk_create(items, batch_size=1000)

@@ -36,7 +36,17 @@ FIGURES = (
     *ODDS_RATIOS,
 )
 # The verdict, and what would give it away.
-JUDGEMENT = ("verdict", "reason", "why", "score", "data_check", "confounder", "reversed", "leads_card")
+JUDGEMENT = (
+    "verdict",
+    "reason",
+    "why",
+    "score",
+    "data_check",
+    "confounder",
+    "reversed",
+    "leads_card",
+    "kinship",
+)
 JUDGEMENT_OF_SHORTER = ("shorter_id", "shorter_antecedent")
 
 
@@ -64,15 +74,20 @@ class Viewer:
         """The rule comes as stored: pass it through `veil` before showing it."""
         rule = get_object_or_404(Rule, pk=rule_id)
         viewer = cls.of(user, rule.analysis_id)
-        if viewer.guarded and rule.patients < MIN_PATIENTS:
+        if viewer.masked and rule.patients < MIN_PATIENTS:
             raise Http404
         rule.analysis = viewer.analysis
         return viewer, rule
 
     @property
     def guarded(self) -> bool:
-        """Whether small counts are withheld."""
+        """Whether the account is only a reviewer."""
         return self.role == Role.REVIEWER
+
+    @property
+    def masked(self) -> bool:
+        """Whether small counts are withheld."""
+        return self.analysis.cohort.masks_for(self.role)
 
     def unblinded(self) -> Viewer:
         """For a rule on which the reviewer has given their own answer."""
@@ -89,16 +104,16 @@ class Viewer:
     def shown(self, rules: QuerySet[Rule]) -> QuerySet[Rule]:
         """Those of `rules` that an account in this role is shown, in order."""
         rules = rules.order_by("card", "number") if self.blind else rules.order_by("number")
-        return rules.filter(patients__gte=MIN_PATIENTS) if self.guarded else rules
+        return rules.filter(patients__gte=MIN_PATIENTS) if self.masked else rules
 
     @property
     def items(self) -> QuerySet[AnalysisItem]:
         items = self.analysis.items.all()
-        return items.filter(patients__gte=MIN_PATIENTS) if self.guarded else items
+        return items.filter(patients__gte=MIN_PATIENTS) if self.masked else items
 
     def with_figures(self, rules: QuerySet[Rule]) -> QuerySet[Rule]:
         """The rules that may be plotted, sorted or filtered by their figures."""
-        return rules.filter(small_cell=False) if self.guarded else rules
+        return rules.filter(small_cell=False) if self.masked else rules
 
     def veil(self, rule: Rule) -> Rule:
         """Blank what this account may not see; `withheld` says if that includes figures. Never save it."""
@@ -106,10 +121,10 @@ class Viewer:
         return rule
 
     def veil_values(self, values: dict[str, Any]) -> dict[str, Any]:
-        values["withheld"] = self.guarded and values["small_cell"]
+        values["withheld"] = self.masked and values["small_cell"]
         if values["withheld"]:
             values.update(dict.fromkeys(FIGURES), details={})
-        elif self.guarded:
+        elif self.masked:
             values["details"] = _without_small_counts(values["details"])
             # A long rule's odds ratios rest on a table of their own, which exact values would give away.
             if len(values["antecedent"]) > 1:

@@ -67,19 +67,19 @@ class ShownVisit:
     items: list[CohortItem]
 
 
-def shown_count(role: Role | None, count: int, *, among: int | None = None) -> int | None:
+def shown_count(cohort: Cohort, role: Role | None, count: int, *, among: int | None = None) -> int | None:
     """None where a reviewer would learn of a small group: those counted, or the rest."""
     groups = (count, 0 if among is None else among - count)
-    return None if role == Role.REVIEWER and any(map(is_small, groups)) else count
+    return None if cohort.masks_for(role) and any(map(is_small, groups)) else count
 
 
 def summarise(cohort: Cohort, user: User | AnonymousUser) -> Summary:
     role = cohort.role_of(user)
-    if not cohort.stored or shown_count(role, cohort.patient_count) is None:
+    if not cohort.stored or shown_count(cohort, role, cohort.patient_count) is None:
         return Summary(cohort, role)
     # Less the entries of the items listed, the total would give those of the rare ones.
-    entries = None if role == Role.REVIEWER else cohort.entry_count
-    items = shown_count(role, cohort.item_count)
+    entries = None if cohort.masks_for(role) else cohort.entry_count
+    items = shown_count(cohort, role, cohort.item_count)
     return Summary(cohort, role, cohort.patient_count, cohort.visit_count, items, entries)
 
 
@@ -92,7 +92,7 @@ def linked_share(cohort: Cohort) -> float | None:
 def find_items(cohort: Cohort, role: Role, *, search: str = "", show: str = "") -> QuerySet[CohortItem]:
     """The commonest first. Reviewers get no rare item: even its place in the list would tell its count."""
     items = cohort.items.filter(SHOWN.get(show, Q())).order_by("-visits", "number")
-    if role == Role.REVIEWER:
+    if cohort.masks_for(role):
         items = items.filter(patients__gte=MIN_PATIENTS)
     for word in search.split():
         items = items.filter(Q(key__icontains=word) | Q(label__icontains=word))
@@ -108,8 +108,8 @@ def show_items(cohort: Cohort, role: Role, items: Iterable[CohortItem]) -> list[
             code=item.code,
             label=item.label,
             kind=item.kind,
-            visits=shown_count(role, item.visits, among=cohort.visit_count),
-            patients=shown_count(role, item.patients, among=cohort.patient_count),
+            visits=shown_count(cohort, role, item.visits, among=cohort.visit_count),
+            patients=shown_count(cohort, role, item.patients, among=cohort.patient_count),
             concepts=named_concepts(item),
             linked_by=item.linked_by,
             confidence=item.confidence,

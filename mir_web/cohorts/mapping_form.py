@@ -7,13 +7,25 @@ from django import forms
 from django.forms.utils import pretty_name
 
 from miner.extracts.errors import InvalidMappingError
-from miner.extracts.mapping import NO_COLUMN, Mapping, Shape
+from miner.extracts.mapping import CITATION_FIELDS, NO_COLUMN, Mapping, Shape
 from mir_web.cohorts.models import Cohort
 
 Choices = list[tuple[str, str]]
 
 # What most corrections touch. The rest is folded away.
-COMMON = ("layout", "table", "system", "patient", "visit", "date", "age", "sex", "codes", "flags")
+COMMON = (
+    "layout",
+    "table",
+    "system",
+    "patient",
+    "visit",
+    "date",
+    "age",
+    "sex",
+    "codes",
+    "flags",
+    *CITATION_FIELDS,
+)
 LABELS = {
     "codes": "Conditions",
     "system": "Code system",
@@ -50,7 +62,10 @@ class MappingForm(forms.Form):
         super().__init__(data, initial=cohort.mapping | cohort.corrections)
         self.asked = {question["field"]: question for question in cohort.questions}
         self.columns = self._columns()
+        of_citations = cohort.of_citations or not cohort.corrections.keys().isdisjoint(CITATION_FIELDS)
         for option in fields(Mapping):
+            if (option.name in CITATION_FIELDS) != of_citations:
+                continue
             # FHIR has no columns to choose from.
             is_about_columns = option.metadata["shape"] in (Shape.COLUMN, Shape.COLUMNS)
             if self.columns or not is_about_columns or option.name in (*self.initial, *self.asked):

@@ -10,6 +10,7 @@ from django.core.files.storage import default_storage
 from django.db import models
 from django.urls import reverse
 
+from miner.extracts.mapping import Layout
 from miner.privacy import MIN_PATIENTS
 from mir_web.jobs.models import Job, Status
 from ontology.items import Item, Kind, System
@@ -116,6 +117,23 @@ class Cohort(Job):
     def stored(self) -> bool:
         """Whether its items and visits are whole, if perhaps not yet confirmed."""
         return self.status == Status.DONE or (self.status == Status.WAITING and not self.questions)
+
+    @property
+    def of_citations(self) -> bool:
+        """Whether its visits are published documents, whose counts need no protection."""
+        return bool(self.report.get("layout") == Layout.CITATIONS)
+
+    @property
+    def patients_word(self) -> str:
+        return "documents" if self.of_citations else "patients"
+
+    @property
+    def visits_word(self) -> str:
+        return "documents" if self.of_citations else "visits"
+
+    def masks_for(self, role: Role | None) -> bool:
+        """Whether small counts are withheld from an account in this role."""
+        return role == Role.REVIEWER and not self.of_citations
 
     def clean_up_after_failure(self) -> None:
         from mir_web.cohorts.erasing import erase_contents, erase_folder

@@ -12,7 +12,7 @@ from mir_web.accounts import audit
 from mir_web.cohorts.erasing import erase_broken_uploads, erase_cohort, erase_contents, erase_folder
 from mir_web.cohorts.models import Cohort, Sweep
 from mir_web.cohorts.uploads import scratch_folder, uploaded_paths
-from mir_web.home import current_vocabulary
+from mir_web.indexing.recognition import describe_files, read_files
 from mir_web.jobs.models import Queue, Status, Step
 from mir_web.jobs.steps import RetryLaterError, Work, enqueue, row_of, step
 
@@ -25,7 +25,6 @@ BROKEN_AFTER = timedelta(hours=1)
 @step(queue=Queue.MINING)
 def read_upload(work: Work[Cohort]) -> None:
     """Read and store the upload. A preview shows what was stored, so confirming it takes no time."""
-    from miner.extracts import describe_extract, read_extract
     from mir_web.cohorts.storing import lasting_report, write_contents
 
     cohort, row = work.job, row_of(work.job)
@@ -35,9 +34,9 @@ def read_upload(work: Work[Cohort]) -> None:
     erase_contents(cohort)
     erase_broken_uploads(older_than=BROKEN_AFTER)
     if not cohort.confirmed and not cohort.tables:
-        row.update(tables=describe_extract(paths, scratch=scratch))
+        row.update(tables=describe_files(paths, scratch=scratch))
     try:
-        reading = read_extract(paths, mapping, vocabulary=current_vocabulary, scratch=scratch)
+        reading = read_files(paths, mapping, scratch=scratch)
     except AmbiguousExtractError as error:
         if cohort.confirmed:
             raise

@@ -30,10 +30,9 @@ class ExtractRequest:
 
     def read(self) -> "Reading":
         """The whole extract. Says what was skipped or assumed, so that neither passes unseen."""
-        from miner.extracts import read_extract
-        from mir_web.home import current_vocabulary
+        from mir_web.indexing.recognition import read_files
 
-        reading = read_extract(self.paths, self.mapping, vocabulary=current_vocabulary)
+        reading = read_files(self.paths, self.mapping)
         for each in reading.report.skipped_reasons:
             rows = f" (first in row {each.rows[0]})" if each.rows else ""
             say(f"Skipped {each.count:,} in {each.table}: {each.reason}{rows}.")

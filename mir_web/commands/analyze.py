@@ -8,6 +8,7 @@ from mir_web.commands._mining import mining_options, options_from
 from mir_web.commands._output import out_option, say, write_records
 from mir_web.commands._reading import ExtractRequest, reading_options
 from mir_web.commands._running import run_to_end
+from mir_web.commands._shares import say_shares, shares_option, write_shares
 
 SHOWN = ("antecedent_names", "consequent_names", "patients", "adjusted_or", "data_check", "verdict", "reason")
 
@@ -17,8 +18,9 @@ SHOWN = ("antecedent_names", "consequent_names", "patients", "adjusted_or", "dat
 @mining_options
 @judging_options
 @click.option("--owner", metavar="NAME", help="Whose cohort it is.  [default: the first account]")
+@shares_option
 @out_option
-def command(extract: ExtractRequest, owner: str | None, out: Path | None, **flags: Any) -> None:
+def command(extract: ExtractRequest, owner: str | None, shares: bool, out: Path | None, **flags: Any) -> None:
     """Mine an extract, judge its rules against the literature, and store them for the browser.
 
     By default a rule needs 11 patients and one in 1,500, has three items at most, and a lift of 1.5.
@@ -47,7 +49,13 @@ def command(extract: ExtractRequest, owner: str | None, out: Path | None, **flag
     run_to_end(analysis)
 
     viewer = Viewer.on(analysis, Role.OWNER)
-    write_records(rules_frame(viewer, viewer.rules), out, shown=SHOWN)
+    rules, collection = rules_frame(viewer, viewer.rules), analysis.summary["collection"]
+    if shares:
+        write_shares(rules, collection, out)
+    else:
+        write_records(rules, out, shown=SHOWN)
+        if collection:
+            say_shares(rules, collection)
     counts = ", ".join(f"{n:,} {verdict}" for verdict, n in (viewer.verdict_counts() or {}).items() if n)
     say(f"Judged against {analysis.source_size:,} citations ({analysis.source}): {counts}.")
     say(f"To review them, run `mir serve` and open {analysis.get_absolute_url()}")

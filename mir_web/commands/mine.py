@@ -11,6 +11,7 @@ from miner.errors import NothingFoundError
 from mir_web.commands._mining import mining_options, options_from
 from mir_web.commands._output import out_option, say, write_records
 from mir_web.commands._reading import ExtractRequest, reading_options
+from mir_web.commands._shares import say_shares, shares_option, with_kinship, write_shares
 from ontology.items import Item
 
 if TYPE_CHECKING:
@@ -26,19 +27,23 @@ SHOWN = ("antecedent", "consequent", "count", "confidence", "lift", "adjusted_or
     "--itemsets", is_flag=True, help="Give the frequent itemsets, or with --closed the closed ones."
 )
 @click.option("--threads", type=click.IntRange(1, 256), help="[default: one per core, up to 8]")
+@shares_option
 @out_option
 def command(
-    extract: ExtractRequest, itemsets: bool, threads: int | None, out: Path | None, **flags: Any
+    extract: ExtractRequest, itemsets: bool, shares: bool, threads: int | None, out: Path | None, **flags: Any
 ) -> None:
     """Mine rules from an extract and check them against its data. Nothing is stored.
 
     With no count, support or patient floor, it asks for one visit in 1,500 and three items at most.
     """
     options = options_from(flags)
+    if itemsets and shares:
+        raise click.UsageError("--shares counts rules, so it does not go with --itemsets.")
     if itemsets and (options.min_confidence or options.min_lift):
         say("Itemsets have no confidence or lift, so those thresholds are not applied.")
 
     from miner.search import mine_itemsets, mine_rules
+    from mir_web.indexing.shares import describe_collection
 
     cohort = extract.cohort()
     if (filled := options.for_mining(len(cohort.transactions))) != options:
@@ -54,6 +59,13 @@ def command(
             write_records([], out)
         say(str(nothing))
         return
+    collection = describe_collection(cohort)
+    if shares:
+        write_shares(with_kinship(found, cohort), collection, out)
+        return
+    if collection and not itemsets:
+        found = with_kinship(found, cohort)
+        say_shares(found, collection)
     if out is None and sys.stdout.isatty():
         found = _with_labels(found, cohort.items)
     write_records(found, out, shown=() if itemsets else SHOWN)

@@ -24,7 +24,7 @@ def reviews_shown(viewer: Viewer, user: User) -> ReviewQuerySet:
     if viewer.blind:
         revealed = reviews.filter(reviewer=user, revealed=True).values("rule")
         reviews = reviews.filter(Q(reviewer=user) | Q(rule__in=revealed))
-    if viewer.guarded:
+    if viewer.masked:
         reviews = reviews.filter(rule__patients__gte=MIN_PATIENTS)
     return reviews.select_related("reviewer").order_by("-pk")
 

@@ -1,0 +1,1 @@
+"""The literature's own indexing: citation cohorts, rules by MeSH structure, expansion and checks."""
