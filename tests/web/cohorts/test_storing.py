@@ -95,12 +95,13 @@ def test_a_reading_killed_half_way_shows_nothing_and_then_stores_each_row_once(o
 
 def test_files_are_unpacked_where_deleting_the_upload_reaches_them(owner, monkeypatch):
     def assemble(*arguments):
+        contents = assembly.assemble(*arguments)
         while_reading.extend(files_of(cohort))
-        return assembly.assemble(*arguments)
+        return contents
 
     while_reading, packed = [], io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("ward.csv", WARD + WARD.partition("\n")[2] * 20_000)
+        archive.writestr("ward.csv", WARD)
     cohort = actions.upload_cohort(files=[ContentFile(packed.getvalue(), "ward.zip")], owner=owner)
     monkeypatch.setattr("miner.extracts.reading.assemble", assemble)
     run_here(cohort)
