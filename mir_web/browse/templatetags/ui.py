@@ -17,7 +17,7 @@ register = template.Library()
 MISSING = "–"
 
 # A section's name, its first page, and the apps whose pages belong to it.
-SECTIONS = (
+SECTIONS: tuple[tuple[str, str, set[str]], ...] = (
     ("Analyses", "browse:analyses", {"browse", "reviews", "risks"}),
     ("Cohorts", "cohorts:list", {"cohorts"}),
     ("Explore", "evidence:explore", {"evidence", "indexing"}),
