@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -35,6 +35,21 @@ class Hierarchy:
     def index(self, concept: str) -> int | None:
         """The node with this id, or the one for this MeSH concept."""
         return self._positions.get(concept)
+
+    def find(self, text: str) -> int | None:
+        """The node with this id, name or synonym, in any letter case."""
+        node = self.index(text.strip().upper())
+        return self._by_term.get(" ".join(text.lower().split())) if node is None else node
+
+    @cached_property
+    def inverted(self) -> "Hierarchy":
+        """With every edge turned round, so that importance flows from broader to narrower."""
+        return replace(self, edges=self.edges[:, ::-1])
+
+    @cached_property
+    def _by_term(self) -> dict[str, int]:
+        synonyms = {term.lower(): node for node, terms in enumerate(self.terms) for term in terms[1:]}
+        return synonyms | {terms[0].lower(): node for node, terms in enumerate(self.terms)}
 
     @cached_property
     def _positions(self) -> dict[str, int]:

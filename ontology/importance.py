@@ -16,7 +16,7 @@ DAMPING = 0.85
 # PageRank stops when its scores, which sum to 1, move by less than this in all.
 _TOLERANCE = 1e-10
 # A drawing with more nodes cannot be read.
-NEIGHBOURHOOD_SIZE = 120
+NEIGHBOURHOOD_SIZE = 64
 
 Scores = NDArray[np.float64]
 
@@ -66,18 +66,25 @@ class Neighbourhood:
 def neighbourhood(
     hierarchy: Hierarchy, node: int, hops: int = 3, limit: int = NEIGHBOURHOOD_SIZE
 ) -> Neighbourhood:
-    """The nodes within some hops, up or down. Past `limit`, the farthest and least central go."""
+    """The nodes within some hops, up or down.
+
+    Past `limit`, every hop still gets its share of the room, and fills it with its most central nodes among
+    those next to one that is shown.
+    """
     either_way = _undirected(hierarchy)
     pagerank = importance(hierarchy, Measure.PAGERANK)
     rings = [np.array([node])]
     for _ in range(hops):
-        ring = np.setdiff1d(either_way[rings[-1]].indices, np.concatenate(rings))
-        rings.append(ring[np.argsort(-pagerank[ring], kind="stable")])
-    reached = [(other, hop) for hop, ring in enumerate(rings) for other in ring.tolist()]
-    shown = dict(reached[:limit])
+        rings.append(np.setdiff1d(either_way[rings[-1]].indices, np.concatenate(rings)))
+    shown, last = {node: 0}, rings[0]
+    for hop, ring in enumerate(rings[1:], 1):
+        reserved = sum(min(len(later), limit // (hops + 1)) for later in rings[hop + 1 :])
+        near = np.intersect1d(ring, either_way[last].indices)
+        last = near[np.argsort(-pagerank[near], kind="stable")][: max(limit - len(shown) - reserved, 0)]
+        shown |= dict.fromkeys(last.tolist(), hop)
     inside = np.isin(hierarchy.edges, list(shown)).all(axis=1)
     edges = [(child, parent) for child, parent in hierarchy.edges[inside].tolist()]
-    return Neighbourhood(shown, edges, len(reached) - len(shown))
+    return Neighbourhood(shown, edges, sum(map(len, rings)) - len(shown))
 
 
 @lru_cache(maxsize=2)

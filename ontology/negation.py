@@ -46,12 +46,15 @@ _SENTENCE_END = re.compile(
 _NOTHING_FOLLOWS = re.compile(
     r"[\s,]*[:=?-][\s,]*(?:no|none|negative|absent|denie[sd]|never)\s*(?:[.,;\n]|$)", re.I
 )
-_HYPHENATED_DENIAL = re.compile(r"\bnon[- ]$", re.IGNORECASE)
+# "Negative" denies only at the start of a clause: gram negative sepsis is sepsis.
+_TERSE_DENIAL = re.compile(r"(?:\bnon[- ]|(?:^|[,:])\s*negative )$", re.IGNORECASE)
 
 
 def affirmed_conditions(tagger: Tagger, text: str) -> set[str]:
     """The conditions that the note gives the patient, now or in the past."""
-    return {mention.concept for mention, status in findings(tagger, text) if status is Status.AFFIRMED}
+    affirmed = {mention.concept for mention, status in findings(tagger, text) if status is Status.AFFIRMED}
+    general = _listed(tagger.vocabulary, "general")
+    return affirmed - {above for each in affirmed for above in tagger.vocabulary.ancestors(each) & general}
 
 
 def findings(tagger: Tagger, text: str) -> list[Finding]:
@@ -77,6 +80,9 @@ def findings(tagger: Tagger, text: str) -> list[Finding]:
             continue  # ALLERGIES: and COMPLICATIONS: are questions, not findings.
         first = max(breaks[bisect_right(breaks, mention.start) - 1], mention.start - _REACH)
         last = min(breaks[bisect_right(breaks, mention.end - 1)], mention.end + _REACH)
+        harmless = _harmless_uses(tagger.vocabulary).get(mention.concept)
+        if harmless and harmless.search(f"{text[first : mention.start]}@{text[mention.end : last]}"):
+            continue
         status = _status(masked[first : mention.start], masked[mention.end : last])
         found.append(
             Finding(mention, sections[section] if section >= 0 and status is Status.AFFIRMED else status)
@@ -105,7 +111,7 @@ def _masked(text: str, mentions: list[Mention]) -> str:
 
 
 def _status(before: str, after: str) -> Status:
-    if _HYPHENATED_DENIAL.search(before[-5:]) or _NOTHING_FOLLOWS.match(after):
+    if _TERSE_DENIAL.search(before, max(len(before) - 16, 0)) or _NOTHING_FOLLOWS.match(after):
         return Status.NEGATED
     status = _status_from_before(before)
     return _status_from_after(after) if status is Status.AFFIRMED else status
@@ -162,10 +168,24 @@ def _cues(name: str) -> re.Pattern[str]:
     return re.compile(rf"(?:\b|(?=[;,]))(?:{'|'.join(groups)})(?!\w)".replace(" ", r"\s+"), re.IGNORECASE)
 
 
+@lru_cache(maxsize=6)
+def _listed(vocabulary: Vocabulary, name: str) -> frozenset[str]:
+    return frozenset(filter(None, map(vocabulary.find, wording.phrases(name))))
+
+
+@lru_cache(maxsize=2)
+def _harmless_uses(vocabulary: Vocabulary) -> dict[str | None, re.Pattern[str]]:
+    """Surgeons make a pneumoperitoneum, and a defibrillator gives a shock."""
+    return {
+        vocabulary.find(heading): re.compile("|".join(uses), re.IGNORECASE)
+        for heading, uses in wording.entries("harmless")
+    }
+
+
 @lru_cache(maxsize=2)
 def _conditions(vocabulary: Vocabulary) -> frozenset[str]:
     """The conditions that say something about a person."""
-    vague = set(map(vocabulary.find, (*wording.phrases("vague"), *wording.phrases("not_findings"))))
+    vague = _listed(vocabulary, "vague") | _listed(vocabulary, "not_findings")
     return frozenset(
         concept
         for concept in vocabulary.ids

@@ -50,11 +50,11 @@ def test_a_term_takes_the_highest_weight_of_its_concepts():
     assert term_weights(hierarchy, Measure.DEGREE) == {"root": 1, "shared": 1, "leaf": 0.5}
 
 
-def test_a_neighbourhood_reaches_three_hops_and_keeps_the_nearest():
+def test_a_neighbourhood_reaches_three_hops_even_when_it_is_cut():
     hierarchy = random_hierarchy(3)
     distances = nx.single_source_shortest_path_length(graph_of(hierarchy).to_undirected(), 50, cutoff=3)
     assert neighbourhood(hierarchy, 50, limit=1000).hops == distances
     cut = neighbourhood(hierarchy, 50, limit=20)
-    assert list(cut.hops.values()) == sorted(distances.values())[:20]
+    assert cut.hops.items() <= distances.items() and set(cut.hops.values()) == {0, 1, 2, 3}
     assert cut.left_out == len(distances) - 20
     assert nx.is_connected(nx.Graph(cut.edges)) and set(np.ravel(cut.edges)) == set(cut.hops)

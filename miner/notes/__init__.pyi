@@ -1,0 +1,11 @@
+from .clusters import WordClusters as WordClusters
+from .comparison import compare_methods as compare_methods
+from .concepts import ConceptFeatures as ConceptFeatures
+from .labelled import LabelledNotes as LabelledNotes
+from .labelled import read_labelled as read_labelled
+from .labelling import add_labels as add_labels
+from .lsa import OntologyWeightedLSA as OntologyWeightedLSA
+from .partition import normalised_cut as normalised_cut
+from .partition import partition_graph as partition_graph
+from .storage import load_model as load_model
+from .storage import save_model as save_model
