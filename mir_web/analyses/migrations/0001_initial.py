@@ -172,6 +172,7 @@ class Migration(migrations.Migration):
                 ("adjusted_or_low", models.FloatField(null=True)),
                 ("adjusted_or_high", models.FloatField(null=True)),
                 ("shorter_antecedent", models.JSONField(null=True)),
+                ("kinship", models.CharField(blank=True, max_length=8)),
                 ("details", models.JSONField(default=dict)),
                 (
                     "verdict",
