@@ -48,7 +48,7 @@ class RuleFilter(filters.FilterSet):  # type: ignore[misc]
     """`RuleFilter(query, viewer=, user=).qs`. Its rules come as stored: pass each through `viewer.veil`."""
 
     q = filters.CharFilter(method="search", label="Search by name, code or concept", max_length=200)
-    item = WholeFloor(method="holding", label="Holds this item")
+    item = WholeFloor(method="holding", min_value=1, max_value=2**63 - 1, label="Holds this item")
     verdict = filters.ChoiceFilter(choices=[*Verdict.choices, ("flagged", "Flagged")], method="by_verdict")
     reason = filters.ChoiceFilter(choices=REASONS)
     data_check = filters.ChoiceFilter(choices=DataCheck.choices)

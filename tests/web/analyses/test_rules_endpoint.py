@@ -44,7 +44,8 @@ def test_filters_keep_exactly_the_rules_that_match(api, owner, analysis):
         found = walk(api(owner), analysis=analysis.pk, **query)
         assert found == list(filter(keep, everything)), query
         assert 0 < len(found) < len(everything), query
-    assert api(owner).get(URL, {"analysis": analysis.pk, "verdict": "likely"}).status_code == 400
+    for bad in ({"verdict": "likely"}, {"item": 10**30}):
+        assert api(owner).get(URL, {"analysis": analysis.pk, **bad}).status_code == 400
 
 
 def test_an_infinite_conviction_leaves_the_json_valid(api, owner, analysis):
