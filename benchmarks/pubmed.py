@@ -1,29 +1,37 @@
 """The `pubmed` source on a loopback stand-in that holds the real corpus: agreement, requests and pace."""
 
 import csv
+import multiprocessing
 import os
 import shutil
 import tempfile
 import time
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
+from multiprocessing.synchronize import Barrier
 from pathlib import Path
 
-from benchmarks.harness import MIR, data_folder, met, print_table, run_process
+from benchmarks.harness import data_folder, met, print_table
 from literature.claims import Claim, Judgement, Verdict
 from literature.formats import read_citations
 from literature.judging import make_judge
 from literature.library import load_literature, open_library
 from literature.options import METHODS, JudgingOptions
 from literature.sources import Source
+from mir_web.evidence.sources import open_source
+from mir_web.home import current_vocabulary
 from ontology.loading import load_vocabulary
+from ontology.tagger import tagger_for
 from ontology.vocabulary import Vocabulary
 from tests.stand_in import Corpus, StandIn
 from tests.stand_in.in_memory import Unshared, source_of
 
 Pair = tuple[str, str]
 DELAY_SECONDS = 0.3
+# As many rules as an analysis gives a worker at a time.
+BATCH = 10
+# Workers, requests allowed a second, and pairs.
+PACES = ((4, 3, 16), (4, 10, 40), (2, 10, 40), (1, 10, 40))
 
 
 def read_pairs(path: Path) -> list[Pair]:
@@ -84,41 +92,56 @@ def requests(pubmed: StandIn, pairs: Sequence[Pair]) -> None:
     print_table("Requests", ("work", "requests", "target"), rows)
 
 
+def _work(environment: Mapping[str, str], warm_up: Pair, pairs: Sequence[Pair], start: Barrier) -> None:
+    """A worker with the site's own cache, limiter and locks, warm as it is after its first batch."""
+    os.environ.update(environment)
+    source, vocabulary = open_source("pubmed"), current_vocabulary()
+    judge = make_judge(source, vocabulary, JudgingOptions())
+    calibration = judge.calibrate([])
+    judge.judge([Claim.between(*warm_up)], calibration)
+    tagger_for(vocabulary)
+    start.wait()
+    for first in range(0, len(pairs), BATCH):
+        judge.judge([Claim.between(*pair) for pair in pairs[first : first + BATCH]], calibration)
+
+
+def run_workers(
+    pubmed: StandIn, environment: Mapping[str, str], warm_up: Pair, pairs: Sequence[Pair], workers: int
+) -> float:
+    """The seconds from when all are warm until all are done."""
+    context = multiprocessing.get_context("spawn")
+    start = context.Barrier(workers + 1, timeout=900)
+    processes = [
+        context.Process(target=_work, args=(environment, warm_up, pairs[n::workers], start))
+        for n in range(workers)
+    ]
+    for process in processes:
+        process.start()
+    pubmed.log.clear()
+    start.wait()
+    started = time.perf_counter()
+    for process in processes:
+        process.join()
+    if any(process.exitcode for process in processes):
+        raise SystemExit("A worker failed.")
+    return time.perf_counter() - started
+
+
 def pace(pubmed: StandIn, pairs: Sequence[Pair], home: Path) -> None:
-    """Whole `mir judge` processes that share a home, which is calibrated beforehand."""
-
-    def judge(folder: Path, part: Sequence[Pair], environment: Mapping[str, str]) -> None:
-        with tempfile.NamedTemporaryFile("w", suffix=".csv") as file:
-            csv.writer(file).writerows([("a", "c"), *part])
-            file.flush()
-            command = [*MIR, "judge", file.name, "--source", "pubmed"]
-            process = run_process(command, env={**environment, "MIR_HOME": str(folder)})
-        if process.failure:
-            raise SystemExit(process.failure)
-
-    judge(home, pairs[-1:], pubmed.environment(rate=1000))
+    """Each run starts from a copy of one calibrated home."""
+    run_workers(pubmed, pubmed.environment(rate=1000) | {"MIR_HOME": str(home)}, pairs[-1], [], 1)
     pubmed.delay = DELAY_SECONDS
     rows = []
-    for workers, limit, count in [(4, 3, 24), (4, 10, 60), (1, 10, 60), (2, 10, 60)]:
+    for workers, limit, count in PACES:
         copy = shutil.copytree(home, home.with_name(f"{workers}-at-{limit}"))
-        environment = pubmed.environment(key=limit == 10)
-        pubmed.log.clear()
-        started = time.perf_counter()
-        with ThreadPoolExecutor(workers) as pool:
-            runs = [pool.submit(judge, copy, pairs[n:count:workers], environment) for n in range(workers)]
-        for run in runs:
-            run.result()
-        seconds, busiest, used = (
-            time.perf_counter() - started,
-            pubmed.busiest_second(),
-            pubmed.mean_rate() / limit,
-        )
+        environment = pubmed.environment(key=limit == 10) | {"MIR_HOME": str(copy)}
+        seconds = run_workers(pubmed, environment, pairs[-1], pairs[:count], workers)
+        busiest, used = pubmed.busiest_second(), pubmed.mean_rate() / limit
         verdict = met(busiest <= limit and used >= 0.8) if workers == 4 else ""
-        rows.append(
-            (workers, limit, count, len(pubmed.log), f"{seconds:.0f}", busiest, f"{used:.0%}", verdict)
-        )
+        sent = len(pubmed.log)
+        rows.append((workers, limit, count, sent, f"{seconds:.0f}", busiest, f"{used:.0%}", verdict))
     header = ("workers", "limit", "pairs", "requests", "seconds", "busiest second", "rate used", "target")
-    print_table(f"Pace, with {DELAY_SECONDS * 1000:.0f} ms of delay", header, rows)
+    print_table(f"Pace of warm workers, with {DELAY_SECONDS * 1000:.0f} ms of delay", header, rows)
 
 
 def main() -> None:

@@ -1,9 +1,10 @@
 """PubMed's answers through the cache, so that the installation asks each question once."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack
 from functools import partial
+from itertools import islice
 from typing import TypeVar
 
 from literature.citations import Citation
@@ -28,33 +29,32 @@ class Answers:
         self._cache = cache
         self._locks = locks
 
-    def once(self, shelf: Shelf, key: str, compute: Callable[[], bytes]) -> bytes:
-        """The cached value, or else the one that the first worker to ask computes while the others wait."""
-        if found := self._cache.load(shelf, [key]):
-            return found[key]
-        with self._locks.hold(f"{shelf}-{key}", wait=True):
-            if found := self._cache.load(shelf, [key]):
-                return found[key]
-            value = compute()
-            self._cache.store(shelf, {key: value})
-            return value
-
-    def searches(self, asks: Mapping[str, Callable[[], Hits]]) -> dict[str, Hits]:
-        """The hits under each key. Workers that want the same searches share them out."""
-        found = self._cache.load(Shelf.SEARCH, asks)
-        missing = dict.fromkeys(key for key in asks if key not in found)
+    def shared(
+        self, shelf: Shelf, keys: Collection[str], compute: Callable[[list[str]], Iterable[tuple[str, bytes]]]
+    ) -> dict[str, bytes]:
+        """The value under each key. Workers that lack the same ones share out their computing."""
+        found = self._cache.load(shelf, keys)
+        missing = dict.fromkeys(key for key in keys if key not in found)
         while missing:
             with ExitStack() as held:
-                mine = self._claim(held, list(missing))
-                found |= self._cache.load(Shelf.SEARCH, mine)
-                unanswered = [key for key in mine if key not in found]
-                for position, hits in _at_once([asks[key] for key in unanswered]):
-                    key = unanswered[position]
-                    found[key] = stored.pack_hits(hits)
-                    self._cache.store(Shelf.SEARCH, {key: found[key]})
+                mine = self._claim(held, shelf, missing)
+                found |= self._cache.load(shelf, mine)
+                for key, value in compute([key for key in mine if key not in found]):
+                    self._cache.store(shelf, {key: value})
+                    found[key] = value
             for key in mine:
                 del missing[key]
-        return {key: stored.unpack_hits(value) for key, value in found.items()}
+        return found
+
+    def once(self, shelf: Shelf, key: str, compute: Callable[[], bytes]) -> bytes:
+        return self.shared(shelf, [key], lambda keys: [(each, compute()) for each in keys])[key]
+
+    def searches(self, asks: Mapping[str, Callable[[], Hits]]) -> dict[str, Hits]:
+        def ask(keys: list[str]) -> Iterator[tuple[str, bytes]]:
+            for position, hits in _at_once([asks[key] for key in keys]):
+                yield keys[position], stored.pack_hits(hits)
+
+        return {key: stored.unpack_hits(value) for key, value in self.shared(Shelf.SEARCH, asks, ask).items()}
 
     def citations(self, pmids: Sequence[int], batch: int = FETCH_BATCH) -> list[Citation]:
         """Those that PubMed has, in order."""
@@ -68,17 +68,14 @@ class Answers:
             found.update(fetched.items())
         return [found[pmid] for pmid in pmids if pmid in found]
 
-    def _claim(self, held: ExitStack, keys: Sequence[str]) -> list[str]:
+    def _claim(self, held: ExitStack, shelf: Shelf, keys: Collection[str]) -> list[str]:
         """Lock a few keys that are free or, if none is, wait for the first."""
-        mine = []
-        for key in keys:
-            if held.enter_context(self._locks.hold(f"{Shelf.SEARCH}-{key}", wait=False)):
-                mine.append(key)
-                if len(mine) == 2 * IN_FLIGHT:
-                    break
-        if not mine:
-            held.enter_context(self._locks.hold(f"{Shelf.SEARCH}-{keys[0]}", wait=True))
-        return mine or [keys[0]]
+        free = (key for key in keys if held.enter_context(self._locks.hold(f"{shelf}-{key}", wait=False)))
+        if mine := list(islice(free, 2 * IN_FLIGHT)):
+            return mine
+        first = next(iter(keys))
+        held.enter_context(self._locks.hold(f"{shelf}-{first}", wait=True))
+        return [first]
 
 
 def _at_once(calls: Sequence[Callable[[], T]]) -> Iterator[tuple[int, T]]:

@@ -30,7 +30,7 @@ class BulkFile:
 
 
 def is_unfinished(library: Path) -> bool:
-    """Whether a baseline is part loaded. Files come in PMID order, so the library then lacks recent papers."""
+    """Whether a baseline is part loaded. Files come in PMID order, so recent papers are then missing."""
     return (library / _UNFINISHED).exists()
 
 

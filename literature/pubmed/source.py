@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import chain
 from typing import Any, Self
@@ -64,12 +64,11 @@ class PubmedSource:
         """The hits of a search just as it is written."""
         return self._search(search, 0).count
 
+    def read_ahead(self, concepts: Sequence[str]) -> None:
+        self._samples(concepts)
+
     def mentions(self, concept: str) -> Mentions:
-        hits = self._concept_hits([concept])[concept]
-        if not hits.count:
-            return self._profile([]).mentions
-        key = stored.key_of(self._tagging, hits.pmids)
-        value = self._answers.once(Shelf.PROFILE, key, lambda: self._profile(hits.pmids).pack())
+        [value] = self._samples([concept]).values()
         found = stored.Profile.unpack(value).before(self._before)
         # PubMed also finds "insulin-dependent diabetes" inside "non-insulin-dependent diabetes".
         return found.take(found.rows_with(hierarchy_of(self._vocabulary).subtree(concept)))
@@ -122,6 +121,18 @@ class PubmedSource:
             }
         )
         return {concept: found[key] for concept, key in keys.items()}
+
+    def _samples(self, concepts: Sequence[str]) -> dict[str, bytes]:
+        """The concepts' packed profiles. Their citations are fetched together, which fills each request."""
+        hits = self._concept_hits(concepts).values()
+        samples = {stored.key_of(self._tagging, each.pmids): each.pmids for each in hits}
+
+        def read(keys: list[str]) -> Iterator[tuple[str, bytes]]:
+            pmids = list(dict.fromkeys(chain.from_iterable(samples[key] for key in keys)))
+            together = self._profile(pmids)
+            return ((key, together.only(samples[key]).pack()) for key in keys)
+
+        return self._answers.shared(Shelf.PROFILE, samples, read)
 
     def _query_hits(self, queries: Sequence[Query], limit: int) -> list[Hits]:
         singles = self._concept_hits(sorted({c for query in queries for group in query for c in group}))

@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -75,6 +76,12 @@ class Profile:
 
     def before(self, year: int | None) -> Mentions:
         return self.mentions if year is None else self.mentions.take(np.flatnonzero(self.years < year))
+
+    def only(self, pmids: Sequence[int]) -> Self:
+        """Those of these citations that it holds, in their order."""
+        places = {int(each): row for row, each in enumerate(self.mentions.ids)}
+        rows = np.array([places[pmid] for pmid in pmids if pmid in places], np.int64)
+        return type(self)(self.mentions.take(rows), self.years[rows])
 
     def pack(self) -> bytes:
         buffer = io.BytesIO()

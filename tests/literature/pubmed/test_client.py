@@ -18,9 +18,16 @@ GOUT, FAILURE, NONSENSE = ((Phrase(text, "tiab"),) for text in ("gout", "cardiac
 
 
 def test_a_concept_is_its_heading_or_the_terms_of_its_subtree(corpus):
-    assert Search((concept_phrases(corpus.vocabulary, "D1"),)).term == (
-        '("Heart Failure"[mh] OR "cardiac failure"[tiab] OR "cardiac failures"[tiab] OR "heart failure"[tiab]'
-        ' OR "heart failures"[tiab] OR "pump weakness"[tiab]) NOT "retracted publication"[pt]'
+    heading, *texts = map(str, concept_phrases(corpus.vocabulary, "D1"))
+    assert heading == '"Heart Failure"[mh]'
+    assert {'"cardiac failure"[tiab]', '"heart failure"[tiab]', '"pump weakness"[tiab]'} <= set(texts)
+    # An acronym, an inverted term, and one that a shorter term covers.
+    assert not {'"chf"[tiab]', '"failure heart"[tiab]', '"systolic heart failure"[tiab]'} & set(texts)
+
+
+def test_groups_are_in_parentheses_since_booleans_run_left_to_right():
+    assert Search((GOUT, FAILURE + NONSENSE)).term == (
+        '("gout"[tiab]) AND ("cardiac failure"[tiab] OR "zzz"[tiab]) NOT "retracted publication"[pt]'
     )
 
 
@@ -86,7 +93,7 @@ def test_a_lasting_fault_is_an_error_that_does_not_hold_the_key(pubmed, fault, c
     with pytest.raises(SourceUnavailableError) as caught:
         client_of(pubmed).search(Search((FAILURE, GOUT)), 0)
     assert ATTEMPTS <= len(pubmed.log) <= 2 * ATTEMPTS
-    assert "esearch.fcgi" in caplog.text
+    assert "127.0.0.1" in caplog.text
     assert API_KEY not in caplog.text + "".join(traceback.format_exception(caught.value))
 
 

@@ -98,3 +98,14 @@ def test_a_term_inside_another_concepts_term_is_left_out_of_a_profile():
     vocabulary = Vocabulary.from_headings(Heading(ui, name, (f"C0{ui[1]}",)) for ui, name in names.items())
     with StandIn(Corpus([Citation(name, title=name) for name in names.values()], vocabulary)) as pubmed:
         assert source_of(pubmed).mentions("D1").ids == ["1"]
+
+
+def test_reading_ahead_fills_requests_and_changes_no_profile(pubmed):
+    concepts = [FAILURE, SYSTOLIC, UNHEARD_OF]
+    ahead = source_of(pubmed)
+    ahead.read_ahead(concepts)
+    found = [ahead.mentions(concept) for concept in concepts]
+    assert [request.utility for request in pubmed.log].count("efetch") == 1
+    for concept, mentions in zip(concepts, found, strict=True):
+        alone = source_of(pubmed).mentions(concept)
+        assert (mentions.ids, mentions.concepts.tolist()) == (alone.ids, alone.concepts.tolist())
