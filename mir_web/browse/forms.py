@@ -167,7 +167,7 @@ class StartForm(EditForm, JudgingForm):
 
     cohort = CohortField(Cohort.objects.none(), label="Cohort", empty_label=None)
     min_patients = whole_field("Fewest patients", "automatic")
-    min_count = whole_field("Fewest visits", "any")
+    min_count = whole_field("Lowest count", "any", "Visits or documents that hold both sides.")
     min_support = real_field("Lowest support", "any", "A share of visits: 0.01 is 1%.")
     min_confidence = real_field("Lowest confidence", "any", "0.65 is 65%.")
     min_lift = real_field("Lowest lift", ANALYSIS_LIFT)

@@ -26,8 +26,15 @@ REASONS = {
 DATA_CHECKS = {
     DataCheck.HOLDS.value: "The association survives adjustment, and correction for every rule searched.",
     DataCheck.ADDS_NOTHING.value: "A shorter rule holds, and the extra items add nothing to it.",
-    DataCheck.TOO_FEW.value: "There are too few patients for the test to have seen even a strong effect.",
+    DataCheck.TOO_FEW.value: "There are too few cases for the test to have seen even a strong effect.",
     DataCheck.CHANCE.value: "Among so many rules searched, one this strong could arise by chance.",
+}
+KINSHIPS = {
+    "same": "Same heading: both sides stand for one concept.",
+    "ancestor": "Ancestor and descendant: one side is above the other.",
+    "siblings": "Siblings: the two sides share an ancestor.",
+    "see_also": "See also: MeSH refers from one side to the other.",
+    "new": "New: MeSH’s structure does not relate the two sides.",
 }
 CONFOUNDERS = {"age_and_sex": "age and sex", "diagnoses": "the number of diagnoses"}
 
@@ -36,4 +43,6 @@ def data_check_sentence(rule: Rule) -> str:
     if rule.data_check != DataCheck.CONFOUNDED:
         return DATA_CHECKS.get(rule.data_check, "")
     fate = "reverses" if rule.reversed else "no longer passes the test"
-    return f"After adjustment for {CONFOUNDERS.get(rule.confounder, 'confounders')}, the association {fate}."
+    cause = CONFOUNDERS.get(rule.confounder, "confounders")
+    cause = "the number of headings" if rule.analysis.cohort.of_citations else cause
+    return f"After adjustment for {cause}, the association {fate}."

@@ -42,21 +42,24 @@ class Corpus:
             for word in {*title, *abstract}:
                 self._by_word[word].add(pmid)
             for heading in citation.headings:
-                self._by_heading[heading.id or vocabulary.find(heading.name)].add(pmid)
+                concept = heading.id or vocabulary.find(heading.name)
+                for subheading in ("", *(each.name.replace("&", "and") for each in heading.subheadings)):
+                    self._by_heading[concept, subheading].add(pmid)
             self._by_year[citation.year].add(pmid)
 
     def matching(self, phrase, tag):
         """None for a tag that PubMed does not have."""
-        key = (tuple(words(phrase)), tag)
+        phrase, _, subheading = phrase.strip('"').partition("/")
+        key = (tuple(words(phrase)), tag, subheading)
         if key not in self._found:
             self._found[key] = self._match(*key)
         return self._found[key]
 
-    def _match(self, phrase, tag):
+    def _match(self, phrase, tag, subheading):
         if tag == "mh":
             concept = self._current.get(phrase)
             headings = [concept, *self.vocabulary.descendants(concept)] if concept else []
-            return BitMap().union(*(self._by_heading.get(each, BitMap()) for each in headings))
+            return BitMap().union(*(self._by_heading.get((each, subheading), BitMap()) for each in headings))
         if tag == "tiab":
             holding = self.everything.intersection(*(self._by_word.get(word, BitMap()) for word in phrase))
             spaced = f" {' '.join(phrase)} "

@@ -11,7 +11,7 @@ from miner.privacy import MIN_PATIENTS
 from mir_web.analyses.models import Analysis, Rule
 from mir_web.analyses.viewer import Viewer
 from mir_web.browse.templatetags.ui import number, ratio
-from mir_web.browse.wording import REASONS, SOURCES, SYSTEMS
+from mir_web.browse.wording import KINSHIPS, REASONS, SOURCES, SYSTEMS
 from mir_web.disclosure import is_small
 from mir_web.reviews.models import Answer
 
@@ -72,8 +72,13 @@ def reason(name: str | None) -> str:
 
 
 @register.filter
+def kinship(name: str) -> str:
+    return KINSHIPS[name]
+
+
+@register.filter
 def count_for(count: int, viewer: Viewer) -> str:
-    return f"under {MIN_PATIENTS}" if viewer.guarded and is_small(count) else number(count)
+    return f"under {MIN_PATIENTS}" if viewer.masked and is_small(count) else number(count)
 
 
 @register.filter
@@ -86,7 +91,7 @@ def literature(analysis: Analysis) -> str:
 def units(analysis: Analysis) -> str:
     """What the analysis's counts are counts of."""
     by_patient = analysis.kind == Analysis.Kinds.RISK or analysis.selection.get("unit") == "patient"
-    return "patients" if by_patient else "visits"
+    return analysis.cohort.patients_word if by_patient else analysis.cohort.visits_word
 
 
 @register.simple_tag

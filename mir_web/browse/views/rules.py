@@ -21,6 +21,8 @@ EXPORTS = {"csv": "CSV", "xlsx": "Excel", "jsonl": "JSON Lines", "pmml": "PMML"}
 FOLDED_FILTERS = (
     "reason",
     "data_check",
+    "kinship",
+    "basis",
     "min_patients",
     "min_count",
     "min_confidence",
@@ -37,7 +39,7 @@ SORTED_COLUMNS = {
 
 def _dress(form: forms.Form, *, blind: bool) -> None:
     """The filter is shared with the API, so what only a page needs is added here."""
-    for name in ("verdict", "reason", "data_check", "review"):
+    for name in ("verdict", "reason", "data_check", "kinship", "basis", "review"):
         choice: Any = form.fields[name].widget
         choice.choices = [
             (value, label if value else "Any") for value, label in getattr(choice, "choices", ())
@@ -53,6 +55,15 @@ def _listing(request: HttpRequest, viewer: Viewer, query: QueryDict) -> dict[str
     search = RuleFilter(query, viewer=viewer, user=request.user)
     form = search.form
     _dress(form, blind=viewer.blind)
+    if viewer.analysis.cohort.of_citations:
+        form.fields["min_patients"].widget = forms.HiddenInput()
+        form.fields["min_count"].label = "Documents, at least"
+        sorts: Any = form.fields["sort"].widget
+        sorts.choices = [
+            (value, label.replace("visits", "documents"))
+            for value, label in sorts.choices
+            if value != "patients"
+        ]
     found = search.qs if search.is_valid() else viewer.rules.none()
     # Sorting keys alone spares the database from carrying whole rows through a sort.
     matches = found.values_list("pk", flat=True)
@@ -73,7 +84,7 @@ def _listing(request: HttpRequest, viewer: Viewer, query: QueryDict) -> dict[str
         "unfolded": any(field.value() for field in folded),
         "page": page,
         "rows": [(viewer.veil(rules[key]), answers.get(key)) for key in keys],
-        "columns": SORTED_COLUMNS,
+        "columns": SORTED_COLUMNS | {"patients": viewer.analysis.cohort.patients_word.capitalize()},
         "exports": EXPORTS,
         "query": whole.urlencode(),
     }

@@ -2,6 +2,8 @@
 
 const TYPING_PAUSE_MS = 120;
 const SHORTEST_TEXT = 2;
+// Some fields take several headings, with semicolons between. The last is the one being typed.
+const LAST_PART = /[^;]*$/;
 let pending;
 
 const listOf = (input) => document.getElementById(input.getAttribute("aria-controls"));
@@ -29,7 +31,7 @@ function close(input) {
 
 function choose(option) {
   const input = option.closest(".concept-input").querySelector("input");
-  input.value = option.dataset.name;
+  input.value = input.value.replace(LAST_PART, (part) => part.match(/^\s*/)[0] + option.dataset.name);
   close(input);
 }
 
@@ -43,11 +45,12 @@ function move(input, step) {
 
 document.addEventListener("input", async ({ target: input }) => {
   if (!isCombobox(input)) return;
-  if (input.value.trim().length < SHORTEST_TEXT) return close(input);
+  const typed = input.value.match(LAST_PART)[0].trim();
+  if (typed.length < SHORTEST_TEXT) return close(input);
   pending?.abort();
   const { signal } = (pending = new AbortController());
   await new Promise((resume) => setTimeout(resume, TYPING_PAUSE_MS));
-  const url = `${input.parentElement.dataset.suggestions}?${new URLSearchParams({ q: input.value })}`;
+  const url = `${input.parentElement.dataset.suggestions}?${new URLSearchParams({ q: typed })}`;
   // Without suggestions the field still takes a typed name, so a failed request is passed over.
   const reply = await fetch(url, { signal }).then((response) => response.json()).catch(() => null);
   if (!signal.aborted) show(input, reply?.results ?? []);
