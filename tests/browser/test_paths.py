@@ -181,6 +181,6 @@ def test_the_pages_around_an_analysis_are_accessible(arrive, researcher):
     stranger.page.goto("/")
     stranger.check_accessibility()
     researcher.page.set_viewport_size(TABLET)
-    for path in ("/", "/cohorts/", "/cohorts/upload/", "/accounts/tokens/", "/accounts/audit/"):
+    for path in ("/", "/cohorts/", "/cohorts/upload/", "/notes/", "/accounts/tokens/", "/accounts/audit/"):
         researcher.page.goto(path)
         researcher.check_accessibility()

@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Any
 
 from django import template
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils import timezone
 
 from mir_web.browse.drawing import Graph, draw
@@ -26,20 +26,16 @@ SECTIONS: tuple[tuple[str, str, set[str]], ...] = (
 )
 
 
-def _url(name: str) -> str:
-    try:
-        return reverse(name)
-    except NoReverseMatch:
-        return ""
-
-
 @register.simple_tag(takes_context=True)
 def sections(context: template.Context) -> list[dict[str, Any]]:
     match = context["request"].resolver_match
     return [
-        {"name": name, "url": _url(page), "current": match and match.app_name in apps}
+        {
+            "name": name,
+            "url": reverse(page),
+            "current": match and (match.app_name in apps or match.view_name == page),
+        }
         for name, page, apps in SECTIONS
-        if _url(page)
     ]
 
 
