@@ -38,7 +38,7 @@ def test_from_upload_to_graph_to_review_to_agreement(arrive, researcher, extract
     researcher.field("Name").fill(extract.name)
     researcher.unfold("Which rules to look for")
     if not generated:
-        researcher.field("Fewest visits").fill("300")
+        researcher.field("Lowest count").fill("300")
         researcher.field("Most items in a rule").fill("2")
     check(researcher)
     researcher.start_analysis()

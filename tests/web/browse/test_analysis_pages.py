@@ -48,7 +48,7 @@ def test_the_form_starts_folded_and_never_picks_the_sample_by_itself(client, coh
 
 def test_a_refusal_is_worded_as_the_form_is_and_unfolds_its_field(client, cohort):
     shown = start(client, cohort, min_support="100").content.decode()
-    assert "use “Fewest visits”" in shown
+    assert "use “Lowest count”" in shown
     assert "--min" not in shown
     assert '<details class="fold" open>' in shown
     assert not Analysis.objects.exists()
