@@ -72,6 +72,9 @@ class Source(Protocol):
     def joints(self, queries: Sequence[Query]) -> list[Joint]:
         """The exact answer to each query."""
 
+    def read_ahead(self, concepts: Sequence[str]) -> None:
+        """Says that `mentions` is about to be asked for these, so that they can be fetched side by side."""
+
     def mentions(self, concept: str) -> Mentions:
         """The concepts in each of a concept's citations, or in as many as the source will read."""
 

@@ -106,7 +106,9 @@ class Reader:
     def ask_ahead(self, concepts: Iterable[str], pairs: Iterable[tuple[str, str]] = ()) -> None:
         """Lets a metered source, which keeps its answers, send these requests side by side."""
         if self.source.metered:
-            self.source.counts(sorted(set(concepts)))
+            wanted = sorted(set(concepts))
+            self.source.counts(wanted)
+            self.source.read_ahead([concept for concept in wanted if self.count(concept) >= WELL_STUDIED])
             cited = {pair_query(a, c) for a, c in pairs if a != c and self.count(a) and self.count(c)}
             self.source.joints(sorted(cited))
 

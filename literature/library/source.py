@@ -85,6 +85,9 @@ class Library:
     def joints(self, queries: Sequence[Query]) -> list[Joint]:
         return [self._joint(query) for query in queries]
 
+    def read_ahead(self, concepts: Sequence[str]) -> None:
+        """Everything is on disk already."""
+
     def mentions(self, concept: str) -> Mentions:
         return self._mentions(_spread(self._rows_on(concept), PROFILE_CITATIONS))
 
