@@ -74,7 +74,7 @@ class Tagger:
 
     def __init__(self, vocabulary: Vocabulary, concepts: Iterable[str] | None = None) -> None:
         self.vocabulary = vocabulary
-        forms = _forms(vocabulary, vocabulary.ids if concepts is None else list(concepts))
+        forms = text_forms(vocabulary, vocabulary.ids if concepts is None else list(concepts))
         patterns = _encode(forms).symbols.split(bytes([_END_OF_TEXT]))
         # Where two forms reduce to one pattern, the earlier has the better claim.
         meanings = dict(reversed(list(zip(patterns, forms.items(), strict=False))))
@@ -129,7 +129,7 @@ def tagger_for(vocabulary: Vocabulary) -> Tagger:
     return Tagger(vocabulary)
 
 
-def _forms(vocabulary: Vocabulary, concepts: Sequence[str]) -> dict[str, int]:
+def text_forms(vocabulary: Vocabulary, concepts: Sequence[str]) -> dict[str, int]:
     """Every way to write the concepts, with each one's index. Only acronyms are in capitals.
 
     Index -1 marks a phrase that only looks as if it named a concept, and hides the words inside it.

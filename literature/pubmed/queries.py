@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple, Self
 
-from ontology.tagger import _forms as written_forms
+from ontology.tagger import text_forms
 from ontology.vocabulary import Vocabulary
 
 # Only a broad heading has more, and `[mh]` finds its narrower headings in every indexed record anyway.
@@ -86,7 +86,7 @@ def concept_phrases(vocabulary: Vocabulary, concept: str) -> Group:
 def _terms_by_depth(vocabulary: Vocabulary, concept: str) -> Iterator[str]:
     level, seen = [concept], {concept}
     while level:
-        forms = [form for form, index in written_forms(vocabulary, level).items() if index >= 0]
+        forms = [form for form, index in text_forms(vocabulary, level).items() if index >= 0]
         terms = {words_of(form) for form in forms if not (form.isupper() and len(form) <= MAX_ACRONYM)}
         # The tagger passes over a possessive, but to PubMed "Raynaud's phenomenon" is another phrase.
         eponyms = {name for form in forms for name in _POSSESSIVE.findall(form)}
