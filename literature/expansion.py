@@ -1,6 +1,6 @@
 """Query expansion by mined and curated rules (Soualmia, Dahamna and Darmoni 2008)."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
@@ -45,12 +45,16 @@ class TermRule:
 
 
 class Change(NamedTuple):
-    """One term that a rule brings in, beside or in place of the `matched` terms of the search."""
+    """One term that a rule brings in, beside or in place of the `matched` terms of the search.
+
+    `backward` is ours: the search has the rule's consequent, and the term is its antecedent.
+    """
 
     term: IndexTerm
     matched: Terms
     rule: TermRule
     applied: bool
+    backward: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,22 +82,38 @@ class Expansion:
 
 
 def expand(
-    vocabulary: Vocabulary, asked: Terms, rules: Sequence[TermRule], accepted: Collection[IndexTerm] = ()
+    vocabulary: Vocabulary,
+    asked: Terms,
+    rules: Sequence[TermRule],
+    choices: Mapping[IndexTerm, bool] | None = None,
 ) -> Expansion:
-    """Replacements come first. Approximate rules are offered, and apply when their term is `accepted`."""
+    """Replacements come first. Approximate rules are only offered, and `choices` takes or leaves a term."""
     replacements = [rule for rule in rules if rule.kind is RuleKind.REPLACE]
     terms, changes = _replace(asked, replacements)
     best: dict[IndexTerm, Change] = {}
     for rule in sorted((rule for rule in rules if rule.kind is not RuleKind.REPLACE), key=_surest_first):
-        matched = rule.matched_in(terms)
-        for term in _replace(rule.consequent, replacements)[0] if matched else ():
-            # A heading's search takes in its narrower headings already.
-            if not all(term.falls_under(each, vocabulary) for each in matched) and term not in terms:
-                applied = rule.kind is not RuleKind.APPROXIMATE or term in accepted
-                best.setdefault(term, Change(term, matched, rule, applied))
+        for matched, brought, backward in _readings(rule, terms):
+            for term in _replace(brought, replacements)[0]:
+                # A heading's search takes in its narrower headings already.
+                if term not in terms and not all(term.falls_under(each, vocabulary) for each in matched):
+                    applied = (choices or {}).get(term, rule.kind is not RuleKind.APPROXIMATE)
+                    best.setdefault(term, Change(term, matched, rule, applied, backward))
     offers = [change for change in best.values() if change.rule.kind is RuleKind.APPROXIMATE]
     unread = {change.term for change in offers[MOST_OFFERS:] if not change.applied}
     return Expansion(asked, terms, (*changes, *(each for each in best.values() if each.term not in unread)))
+
+
+def _readings(rule: TermRule, terms: Terms) -> Iterator[tuple[Terms, Terms, bool]]:
+    """The terms that a rule matches and those that it brings, forwards and then backwards.
+
+    Documents on a mined antecedent are mostly on its consequent, so they belong in a search for that.
+    """
+    if matched := rule.matched_in(terms):
+        yield matched, rule.consequent, False
+    if rule.kind is not RuleKind.ADD and len(rule.antecedent) == 1:
+        implied = tuple(term for term in terms if any(each.fits(term) for each in rule.consequent))
+        if implied:
+            yield implied, rule.antecedent, True
 
 
 def _surest_first(rule: TermRule) -> tuple[int, float, int, int]:

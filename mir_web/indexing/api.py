@@ -10,7 +10,6 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
-from literature.terms import IndexTerm
 from miner.extracts.mapping import CITATION_FIELDS, Mapping
 from mir_web.analyses.viewer import Viewer
 from mir_web.api.authentication import user_of
@@ -55,8 +54,7 @@ class Expand(Endpoint):
     def get(self, request: Request) -> Response:
         """Expand a search. Curated and exact rules apply at once, and approximate rules are offered."""
         given = self.valid(shapes.ExpandSerializer, request.query_params)
-        accept = set(map(IndexTerm.from_code, given.pop("accept", ())))
-        return Response(expand_search(user=user_of(request), terms=given.pop("q"), accept=accept, **given))
+        return Response(expand_search(user=user_of(request), terms=given.pop("q"), **given))
 
 
 class CuratedRules(Endpoint):

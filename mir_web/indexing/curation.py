@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from functools import reduce
+from operator import or_
 from typing import TYPE_CHECKING
+
+from django.db.models import Q
 
 from literature.expansion import RuleKind, TermRule
 from literature.terms import SUBHEADINGS, IndexTerm, Terms
 from mir_web.analyses.lookup import applying
-from mir_web.analyses.models import AnalysisItem, Rule
+from mir_web.analyses.models import AnalysisItem, Rule, RuleItem
 from mir_web.analyses.viewer import Viewer
 from mir_web.home import current_vocabulary
 from ontology.errors import MirError
@@ -32,10 +36,12 @@ def rules_of(user: User) -> list[TermRule]:
 
 
 def mined_rules(viewer: Viewer, terms: Terms) -> list[TermRule]:
-    """The rules of an analysis of citations whose whole antecedent is in a search."""
-    codes = [spelling for term in terms for spelling in (term.code, term.concept)]
-    asked = list(viewer.items.filter(code__in=codes).values_list("pk", flat=True))
-    rules = list(applying(viewer.rules, asked).order_by("-confidence", "number")[:MOST_READ])
+    """The rules of an analysis of citations that may fit a search, forwards or backwards."""
+    on_concepts = reduce(or_, (Q(code__startswith=term.concept) for term in terms))
+    asked = list(viewer.items.filter(on_concepts).values_list("pk", flat=True))
+    concluded = RuleItem.objects.filter(item__in=asked, in_antecedent=False).values("rule")
+    backwards = viewer.rules.filter(pk__in=concluded, antecedent__1__isnull=True)
+    rules = list((applying(viewer.rules, asked) | backwards).order_by("-confidence", "number")[:MOST_READ])
     by_key = _terms_by_key(viewer.items.filter(rules__in=rules).distinct())
     return [
         TermRule(

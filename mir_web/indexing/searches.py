@@ -36,7 +36,8 @@ def expand_search(
     user: User,
     terms: Terms,
     analysis: int | None = None,
-    accept: Collection[IndexTerm] = (),
+    accept: Collection[str] = (),
+    decline: Collection[str] = (),
     source: str | None = None,
 ) -> dict[str, Any]:
     """With no source set up or named, or with PubMed down, the query still comes, without its hits."""
@@ -46,7 +47,8 @@ def expand_search(
         if not (viewer.analysis.cohort.of_citations and viewer.analysis.mined):
             raise NotOfCitationsError("Only the mined rules of a cohort of citations can expand a search.")
         rules += mined_rules(viewer, expand(vocabulary, terms, rules).terms)
-    expansion = expand(vocabulary, terms, rules, accept)
+    choices = {IndexTerm.from_code(code): code in accept for code in (*accept, *decline)}
+    expansion = expand(vocabulary, terms, rules, choices)
     answer: dict[str, Any] = {
         "original_query": pubmed_search(vocabulary, expansion.original).term,
         "query": pubmed_search(vocabulary, expansion.expanded).term,
@@ -86,6 +88,7 @@ def _described(change: Change) -> dict[str, Any]:
         "name": change.term.name(vocabulary),
         "because": [term.name(vocabulary) for term in change.matched],
         "applied": change.applied,
+        "backward": change.backward,
         "rule": rule.number if is_mined else None,
         "curated_rule": None if is_mined else rule.number,
         "confidence": rule.confidence,

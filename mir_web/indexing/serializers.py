@@ -93,6 +93,7 @@ class ExpandSerializer(WithSource):
     q = TermsField(help_text="A heading or heading/subheading. Give it again for AND.")
     analysis = _key(help_text="An analysis of citations, whose rules apply beside your curated ones.")
     accept = _texts(required=False, max_length=4 * MOST_OFFERS, help_text="The `term` of an offer to apply.")
+    decline = _texts(required=False, max_length=4 * MOST_OFFERS, help_text="An added `term` to leave out.")
 
 
 class ChangeSerializer(Plain):
@@ -100,7 +101,8 @@ class ChangeSerializer(Plain):
     term = serializers.CharField()
     name = serializers.CharField()
     because = _texts(help_text="The terms of the search that the rule matched.")
-    applied = serializers.BooleanField(help_text="False for an offer that was not accepted.")
+    applied = serializers.BooleanField(help_text="False for an offer not accepted, or a term declined.")
+    backward = serializers.BooleanField(help_text="The term implies the search's, and not the reverse.")
     rule = _maybe(serializers.IntegerField)
     curated_rule = _maybe(serializers.IntegerField)
     confidence = _maybe(serializers.FloatField)

@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from literature.terms import IndexTerm, Terms
+from literature.terms import Terms
 from mir_web.accounts import audit
 from mir_web.accounts.views import signed_in
 from mir_web.analyses.viewer import Viewer
@@ -65,7 +65,7 @@ def structure(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_safe
 def expand(request: HttpRequest) -> HttpResponse:
-    """The search lives in the address, as do the offers that were accepted."""
+    """The search lives in the address, as do the headings that were ticked."""
     user, values = signed_in(request), request.GET.dict()
     analyses = citation_analyses(user)
     newest = analyses.first()
@@ -78,13 +78,13 @@ def expand(request: HttpRequest) -> HttpResponse:
             user=user,
             terms=given["q"],
             analysis=given["analysis"] and given["analysis"].pk,
-            accept=set(map(IndexTerm.from_code, request.GET.getlist("accept"))),
+            accept=request.GET.getlist("accept"),
+            decline=request.GET.getlist("listed"),
             source=given["source"],
         )
         context |= {
             "answer": answer,
             "change": None if answer["hits"] is None else answer["hits"] - answer["original_hits"],
-            "has_offers": any(each["kind"] == "approximate" for each in answer["changes"]),
             "literature": SOURCES.get(answer["source"]),
             "pubmed_url": f"{PUBMED}?{urlencode({'term': answer['query']})}",
         }

@@ -7,6 +7,7 @@ from literature.expansion import RuleKind, TermRule, expand, pubmed_search
 from literature.terms import CHECK_TAGS, parse_terms
 from ontology.errors import MirError
 from ontology.vocabulary import bundled_vocabulary
+from tests.web.indexing.corpus import analysed
 
 MESH = bundled_vocabulary()
 
@@ -17,7 +18,7 @@ def terms(text):
 
 def query(search, *rules, accept=None):
     parsed = [TermRule(RuleKind(kind), terms(a), terms(c)) for kind, a, c in (r.split(" | ") for r in rules)]
-    expansion = expand(MESH, terms(search), parsed, terms(accept) if accept else ())
+    expansion = expand(MESH, terms(search), parsed, dict.fromkeys(terms(accept), True) if accept else None)
     return pubmed_search(MESH, expansion.expanded).term.replace("[mh]", "").replace('"', "")
 
 
@@ -26,7 +27,9 @@ def query(search, *rules, accept=None):
     [
         ("gout", ["exact | gout | asthma"], "(Gout OR Asthma)"),
         ("gout", ["approximate | gout | asthma"], "(Gout)"),
-        ("asthma", ["exact | gout | asthma"], "(Asthma)"),
+        ("asthma", ["exact | gout | asthma/therapy"], "(Asthma OR Gout)"),
+        ("asthma/therapy", ["exact | gout | asthma"], "(Asthma/therapy)"),
+        ("asthma", ["add | gout | asthma", "exact | gout; obesity | asthma"], "(Asthma)"),
         ("gout", ["exact | gout; obesity | asthma"], "(Gout)"),
         (
             "gout; obesity; malaria",
@@ -66,13 +69,20 @@ def test_check_tags_are_headings():
     assert {MESH.name(each) for each in CHECK_TAGS} >= {"Humans", "Female", "Rats", "History, 21st Century"}
 
 
-def test_exact_rules_apply_and_approximate_ones_are_offered(api, owner, mined):
-    def ask(q, **more):
-        return api(owner).get("/api/v1/expand/", {"q": q, "analysis": mined.pk, **more}).json()
+@pytest.fixture
+def one_way(papers):
+    return analysed(papers, require_antecedent=["Asthma"])
 
-    found = ask("bronchitis", source="sample")
+
+def test_exact_rules_apply_and_approximate_ones_are_offered(api, owner, mined, one_way):
+    def ask(q, **more):
+        return api(owner).get("/api/v1/expand/", {"q": q, "analysis": one_way.pk, **more}).json()
+
+    found = ask("bronchitis", source="sample", analysis=mined.pk)
     assert found["query"] == '("Bronchitis"[mh] OR "Asthma"[mh])'
     assert found["hits"] - found["original_hits"] == found["changes"][0]["gain"] > 0
+    [change] = ask("asthma", analysis=mined.pk, decline="D001991")["changes"]
+    assert (change["kind"], change["backward"], change["applied"]) == ("exact", True, False)
     found = ask("asthma")
     [offer] = found["changes"]
     assert (found["query"], found["hits"]) == ('("Asthma"[mh])', None)
@@ -80,9 +90,9 @@ def test_exact_rules_apply_and_approximate_ones_are_offered(api, owner, mined):
     assert ask("asthma", accept=offer["term"])["query"] == '("Asthma"[mh] OR "Bronchitis"[mh])'
 
 
-def test_the_page_accepts_an_offer(client, owner, mined):
+def test_the_page_accepts_an_offer(client, owner, one_way):
     client.force_login(owner)
-    assert "Appendectomy" in client.get(reverse("indexing:expand")).context["examples"]
+    assert client.get(reverse("indexing:expand")).context["examples"] == ["Asthma"]
     page = client.get(reverse("indexing:expand"), {"q": "asthma", "accept": "D001991"})
     assert page.context["answer"]["query"] == '("Asthma"[mh] OR "Bronchitis"[mh])'
     assert 'value="D001991" checked' in page.text
