@@ -10,10 +10,10 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
+from mir_web.accounts.views import signed_in
 from mir_web.analyses.models import Rule
 from mir_web.analyses.viewer import Viewer
 from mir_web.browse.reading import rule_context
-from mir_web.browse.views import signed_in
 from mir_web.reviews import actions
 from mir_web.reviews.agreement import agreement_of
 from mir_web.reviews.blinding import own_review, reviews_shown

@@ -7,8 +7,9 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
 from miner.risk.options import Summary
+from mir_web.accounts.views import signed_in
 from mir_web.browse.forms import described
-from mir_web.browse.views import analyses, signed_in
+from mir_web.browse.views import analyses
 from mir_web.cohorts.access import open_cohort
 from mir_web.cohorts.models import Role
 from mir_web.risks import charts

@@ -8,10 +8,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
+from mir_web.accounts.views import signed_in
 from mir_web.analyses import actions
 from mir_web.analyses.viewer import Viewer
 from mir_web.browse.forms import EditForm, JudgingForm, StartForm
-from mir_web.browse.views import signed_in
 from mir_web.cohorts.models import Cohort
 from mir_web.jobs.models import Status
 from ontology.errors import MirError

@@ -8,11 +8,11 @@ from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
+from mir_web.accounts.views import signed_in
 from mir_web.analyses.filters import SORTS, RuleFilter
 from mir_web.analyses.models import AnalysisItem, Rule
 from mir_web.analyses.viewer import Viewer
 from mir_web.browse.reading import MOST_RELATED, rule_context
-from mir_web.browse.views import signed_in
 from mir_web.home import current_vocabulary
 from mir_web.reviews.blinding import reviews_shown, viewer_of_rule
 
