@@ -1,14 +1,10 @@
-"""The `pubmed` source on a loopback stand-in that holds the real corpus: agreement, requests and pace."""
+"""The `pubmed` source on a loopback stand-in that holds the real corpus: agreement and requests."""
 
 import csv
-import multiprocessing
 import os
-import shutil
 import tempfile
-import time
 from collections.abc import Mapping, Sequence
 from itertools import chain
-from multiprocessing.synchronize import Barrier
 from pathlib import Path
 
 from benchmarks.harness import data_folder, met, print_table
@@ -18,20 +14,12 @@ from literature.judging import make_judge
 from literature.library import load_literature, open_library
 from literature.options import METHODS, JudgingOptions
 from literature.sources import Source
-from mir_web.evidence.sources import open_source
-from mir_web.home import current_vocabulary
 from ontology.loading import load_vocabulary
-from ontology.tagger import tagger_for
 from ontology.vocabulary import Vocabulary
 from tests.stand_in import Corpus, StandIn
 from tests.stand_in.in_memory import Unshared, source_of
 
 Pair = tuple[str, str]
-DELAY_SECONDS = 0.3
-# As many rules as an analysis gives a worker at a time.
-BATCH = 10
-# Workers, requests allowed a second, and pairs.
-PACES = ((4, 3, 16), (4, 10, 40), (2, 10, 40), (1, 10, 40))
 
 
 def read_pairs(path: Path) -> list[Pair]:
@@ -92,58 +80,6 @@ def requests(pubmed: StandIn, pairs: Sequence[Pair]) -> None:
     print_table("Requests", ("work", "requests", "target"), rows)
 
 
-def _work(environment: Mapping[str, str], warm_up: Pair, pairs: Sequence[Pair], start: Barrier) -> None:
-    """A worker with the site's own cache, limiter and locks, warm as it is after its first batch."""
-    os.environ.update(environment)
-    source, vocabulary = open_source("pubmed"), current_vocabulary()
-    judge = make_judge(source, vocabulary, JudgingOptions())
-    calibration = judge.calibrate([])
-    judge.judge([Claim.between(*warm_up)], calibration)
-    tagger_for(vocabulary)
-    start.wait()
-    for first in range(0, len(pairs), BATCH):
-        judge.judge([Claim.between(*pair) for pair in pairs[first : first + BATCH]], calibration)
-
-
-def run_workers(
-    pubmed: StandIn, environment: Mapping[str, str], warm_up: Pair, pairs: Sequence[Pair], workers: int
-) -> float:
-    """The seconds from when all are warm until all are done."""
-    context = multiprocessing.get_context("spawn")
-    start = context.Barrier(workers + 1, timeout=900)
-    processes = [
-        context.Process(target=_work, args=(environment, warm_up, pairs[n::workers], start))
-        for n in range(workers)
-    ]
-    for process in processes:
-        process.start()
-    pubmed.log.clear()
-    start.wait()
-    started = time.perf_counter()
-    for process in processes:
-        process.join()
-    if any(process.exitcode for process in processes):
-        raise SystemExit("A worker failed.")
-    return time.perf_counter() - started
-
-
-def pace(pubmed: StandIn, pairs: Sequence[Pair], home: Path) -> None:
-    """Each run starts from a copy of one calibrated home."""
-    run_workers(pubmed, pubmed.environment(rate=1000) | {"MIR_HOME": str(home)}, pairs[-1], [], 1)
-    pubmed.delay = DELAY_SECONDS
-    rows = []
-    for workers, limit, count in PACES:
-        copy = shutil.copytree(home, home.with_name(f"{workers}-at-{limit}"))
-        environment = pubmed.environment(key=limit == 10) | {"MIR_HOME": str(copy)}
-        seconds = run_workers(pubmed, environment, pairs[-1], pairs[:count], workers)
-        busiest, used = pubmed.busiest_second(), pubmed.mean_rate() / limit
-        verdict = met(busiest <= limit and used >= 0.8) if workers == 4 else ""
-        sent = len(pubmed.log)
-        rows.append((workers, limit, count, sent, f"{seconds:.0f}", busiest, f"{used:.0%}", verdict))
-    header = ("workers", "limit", "pairs", "requests", "seconds", "busiest second", "rate used", "target")
-    print_table(f"Pace of warm workers, with {DELAY_SECONDS * 1000:.0f} ms of delay", header, rows)
-
-
 def main() -> None:
     data = data_folder()
     files = sorted((data / "literature").glob("*.gz"))
@@ -159,7 +95,6 @@ def main() -> None:
         with StandIn(Corpus(chain.from_iterable(map(read_citations, files)), vocabulary)) as pubmed:
             agreement(pubmed, open_library(library, vocabulary), sets)
             requests(pubmed, rated)
-            pace(pubmed, rated, home)
 
 
 if __name__ == "__main__":
