@@ -1,9 +1,16 @@
 """Text models against their baselines, word clusters against spectral clustering, and importance."""
 
 import json
+import re
 from pathlib import Path
 
 from benchmarks.harness import MIR, data_folder, duration, met, print_table, run_process, timed
+
+REMARKS = {
+    "current": ["She smokes a pack a day", "He still smokes", "Current smoker", "Continues to use tobacco"],
+    "former": ["She quit smoking years ago", "He no longer smokes", "Former smoker", "Used to use tobacco"],
+    "never": ["She has never smoked", "He does not smoke", "Never a smoker", "Denies tobacco use"],
+}
 
 
 def interval(record: dict, name: str, shape: str = ".3f") -> str:
@@ -33,6 +40,29 @@ def classify(title: str, *flags: str | Path) -> tuple[float, float]:
     cost = f"{duration(run.seconds)}, {duration(run.cpu_seconds)} of CPU, {run.peak_mb:.0f} MB"
     print_table(f"{title}: {cost}", ["method", "CV", "accuracy", "macro F1", "gain"], rows)
     return next(each["accuracy"] for each in records if each["chosen"]), run.seconds
+
+
+def buried_remarks(text: Path) -> None:
+    """A generated task like smoking status: one remark, put anywhere into a real note, gives the label."""
+    import random
+
+    from miner.notes import LabelledNotes, compare_methods, read_labelled
+
+    chance = random.Random(0)
+    texts, labels = [], []
+    for note in read_labelled(text / "mtsamples.csv.gz", label="medical_specialty").texts[::4]:
+        sentences = [each for each in note.split(". ") if not re.search("(?i)smok|tobacco|cigar", each)]
+        labels.append(chance.choice(list(REMARKS)))
+        sentences.insert(chance.randint(0, len(sentences)), chance.choice(REMARKS[labels[-1]]))
+        texts.append(". ".join(sentences))
+    notes = LabelledNotes.of(texts, labels)
+    records = {
+        each["method"]: each
+        for name in ("concepts", "phrases")
+        for each in compare_methods(notes, method=name).records
+    }
+    rows = [(f"`{name}`", interval(each, "accuracy")) for name, each in records.items()]
+    print_table(f"An invented remark in each of {len(notes)} notes", ["method", "accuracy"], rows)
 
 
 def clustering(text: Path) -> None:
@@ -106,6 +136,7 @@ def main() -> None:
     )
     print(f"\nAn accuracy of 0.78: {met(accuracy >= 0.78)}. Under 3 minutes: {met(seconds < 180)}.")
     classify("MTSamples", "--train", text / "mtsamples.csv.gz", "--label", "medical_specialty")
+    buried_remarks(text)
     clustering(text)
     centrality()
 

@@ -41,7 +41,7 @@ _RELATIVE_HEADING = re.compile(
     r" ?(?:mother|father|parents|siblings?|brother|sister|children)$", re.IGNORECASE
 )
 _SENTENCE_END = re.compile(
-    r"(?<!\bDr)(?<!\bvs)(?<!\bMr)(?<!\bMs)(?<!\bMrs)[.!?](?!\d|\w\.)|\n(?![ \t]*[a-z])"
+    r"(?<!\bDr)(?<!\bvs)(?<!\bMr)(?<!\bMs)(?<!\bMrs)(?<!p\.r\.n)[.!?](?!\d|\w\.)|\n(?![ \t]*[a-z])"
 )
 _NOTHING_FOLLOWS = re.compile(
     r"[\s,]*[:=?-][\s,]*(?:no|none|negative|absent|denie[sd]|never)\s*(?:[.,;\n]|$)", re.I

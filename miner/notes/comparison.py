@@ -1,7 +1,7 @@
 """Compares the methods. Scales and the winner are chosen on the training notes, before the test is read."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,7 +39,7 @@ class Comparison:
     test: LabelledNotes
     # What the user should know of the notes. No remark quotes one.
     remarks: list[str]
-    # The best of the methods that can be stored.
+    # The best of the methods that can be stored. Notes that were set aside have gone back into it.
     model: Model | None
     trainer: Trainer
 
@@ -54,7 +54,7 @@ def compare_methods(
     progress: Progress = lambda stage, completed, total: None,
 ) -> Comparison:
     """Every method, or one beside its baseline. Without `test`, 40% of the patients are set aside for it."""
-    left_out = training.left_out
+    left_out, set_aside = training.left_out, test is None
     training, test = _split(training, test)
     vocabulary = vocabulary or bundled_vocabulary()
     corpus = Corpus.of(training.texts + test.texts)
@@ -80,6 +80,9 @@ def compare_methods(
         fitted = trainer.fit(*candidate)
         predictions[candidate.method.name] = fitted.predict(corpus.take(is_test))
         model = fitted if candidate == kept else model
+    if kept and set_aside:
+        everything = replace(trainer, corpus=corpus, labels=np.append(training.labels, test.labels))
+        model = everything.fit(*kept)
     scorer = Scorer(test.labels, test.patients, training.labels)
     records = [_record(each, each == ranked[0], accuracies[each], predictions, scorer) for each in tuned]
     return Comparison(records, training, test, _remarks(left_out, training, test), model, trainer)
@@ -112,9 +115,7 @@ def _remarks(left_out: dict[str, int], training: LabelledNotes, test: LabelledNo
         for reason, count in reasons.items()
     ]
     if unlearned := int((~np.isin(test.labels, training.labels)).sum()):
-        remarks.append(
-            f"Test notes with a label that no training note has, and so certain errors: {unlearned:,}."
-        )
+        remarks.append(f"Test notes whose label no training note has, which count as errors: {unlearned:,}.")
     if known := test.frame["patient"].is_in(training.frame["patient"].implode()).sum():
         remarks.append(
             f"Test notes of patients who also have training notes, which flatters scores: {known:,}."
@@ -136,7 +137,7 @@ def _cross_validated(
     right = dict.fromkeys(candidates, 0)
     for fold in range(used):
         out = folds == fold
-        trainer = Trainer(whole.corpus.take(~out), whole.labels[~out], whole.vocabulary, whole.hierarchy)
+        trainer = replace(whole, corpus=whole.corpus.take(~out), labels=whole.labels[~out])
         for done, candidate in enumerate(candidates, fold * len(candidates)):
             progress("Cross-validating", done, used * len(candidates))
             predicted = trainer.fit(*candidate).predict(whole.corpus.take(out))

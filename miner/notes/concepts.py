@@ -88,7 +88,7 @@ def _hinting_words(vocabulary: Vocabulary) -> tuple[np.ndarray, Counts]:
 
 
 class _Block(NamedTuple):
-    count: Callable[[Corpus, Vocabulary], Counts]
+    counter: Callable[[Corpus, Vocabulary], Counts]
     weight: float
     opening_only: bool = False
 
@@ -142,7 +142,7 @@ class ConceptFeatures(TextTransformer):
         vocabulary = self.vocabulary or bundled_vocabulary()
         openings = corpus.edited(_openings)
         return [
-            (openings if each.opening_only else corpus).counts(each.count, vocabulary) for each in _BLOCKS
+            (openings if each.opening_only else corpus).counts(each.counter, vocabulary) for each in _BLOCKS
         ]
 
 

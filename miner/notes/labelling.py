@@ -23,7 +23,7 @@ def add_labels(
     New items come last, and every item keeps its number.
     """
     if cohort.notes is None:
-        raise NoNotesError("This cohort did not keep its notes. Upload it again with “Keep notes” ticked.")
+        raise NoNotesError("This cohort did not keep its notes. Upload it again, and choose to keep them.")
     noted = (cohort.notes.str.strip_chars() != "").fill_null(False).arg_true().to_numpy()
     labels: list[str] = []
     for start in range(0, len(noted), _BATCH):

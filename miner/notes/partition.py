@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from miner.kernels import Floats, Ints, kernel
+from miner.kernels import Floats, Ints, Longs, inlined, kernel
 
 # Coarsening stops at about this many nodes for each cluster, as in the paper.
 _NODES_PER_CLUSTER = 5
@@ -38,7 +38,16 @@ class Graph(NamedTuple):
     @classmethod
     def of(cls, matrix: sparse.csr_array) -> "Graph":
         offsets, neighbours = (np.asarray(each, np.int32) for each in (matrix.indptr, matrix.indices))
-        return cls(offsets, neighbours, matrix.data, matrix.sum(axis=1), matrix.diagonal())
+        return cls(offsets, neighbours, matrix.data, matrix @ np.ones(matrix.shape[0]), matrix.diagonal())
+
+    def contracted(self, merged_into: Ints) -> "Graph":
+        degrees = np.bincount(merged_into, self.degrees)
+        nodes = len(degrees)
+        room = min(len(self.weights), nodes * nodes)
+        offsets, neighbours = np.zeros(nodes + 1, np.int32), np.empty(room, np.int32)
+        coarse = Graph(offsets, neighbours, np.empty(room), np.asarray(degrees, np.float64), np.zeros(nodes))
+        _contract(self, merged_into, np.argsort(merged_into), coarse, np.full(nodes, -1))
+        return coarse
 
 
 class _Clusters(NamedTuple):
@@ -75,7 +84,7 @@ def partition_graph(matrix: sparse.sparray, count: int, *, seed: int = 0) -> Par
     if matrix.shape[0] != matrix.shape[1] or not (np.isfinite(matrix.data) & (matrix.data >= 0)).all():
         raise ValueError("A graph is a square matrix of finite weights, none of them negative.")
     clusters = np.full(matrix.shape[0], UNCLUSTERED, np.int32)
-    linked = np.flatnonzero(matrix.sum(axis=1))
+    linked = np.flatnonzero(matrix @ np.ones(len(clusters)))
     if not len(linked):
         return Partition(clusters, [])
     if len(linked) < len(clusters):
@@ -120,9 +129,7 @@ def _coarsened(
         if _match(graph, random.permutation(nodes).astype(np.int32), merged_into) > _STALLED * nodes:
             break
         levels.append((graph, merged_into))
-        members = membership(merged_into)
-        matrix = members.T.tocsr() @ matrix @ members
-        graph = Graph.of(matrix)
+        graph = graph.contracted(merged_into)
     return graph, levels
 
 
@@ -161,6 +168,24 @@ def _match(graph: Graph, order: Ints, merged_into: Ints) -> int:
 
 
 @kernel
+def _contract(graph: Graph, merged_into: Ints, order: Longs, coarse: Graph, places: Longs) -> None:
+    """Fills `coarse` row by row. `places[j]` is where the latest edge to coarse node `j` was written."""
+    end = 0
+    for node in order:
+        row = merged_into[node]
+        start = coarse.offsets[row]
+        for edge in range(graph.offsets[node], graph.offsets[node + 1]):
+            other = merged_into[graph.neighbours[edge]]
+            if places[other] < start:
+                places[other], coarse.neighbours[end], coarse.weights[end] = end, other, 0
+                end += 1
+            coarse.weights[places[other]] += graph.weights[edge]
+        coarse.offsets[row + 1] = end
+        if places[row] >= start:
+            coarse.loops[row] = coarse.weights[places[row]]
+
+
+@inlined
 def _shift(graph: Graph, clusters: _Clusters, node: int, cluster: int, sign: int) -> None:
     """Adds a node to a cluster with a `sign` of 1, and takes it out with -1."""
     clusters.inner[cluster] += 2 * sign * clusters.links[node, cluster] + graph.loops[node]
@@ -187,7 +212,7 @@ def _best_other_cluster(graph: Graph, clusters: _Clusters, node: int) -> tuple[i
 @kernel
 def _place_all(graph: Graph, clusters: _Clusters, wanted: Ints) -> None:
     for node in range(len(wanted)):
-        _shift(graph, clusters, node, np.int64(wanted[node]), np.int64(1))
+        _shift(graph, clusters, node, wanted[node], 1)
 
 
 @kernel
@@ -201,7 +226,7 @@ def _grow(graph: Graph, clusters: _Clusters, order: Ints, ties: Floats) -> None:
             if claim > best and clusters.of_node[other] == UNCLUSTERED:
                 node, best = other, claim
         cluster = placed if seeding else _best_other_cluster(graph, clusters, node)[0]
-        _shift(graph, clusters, node, cluster, np.int64(1))
+        _shift(graph, clusters, node, cluster, 1)
         for edge in range(graph.offsets[node], graph.offsets[node + 1]):
             other = graph.neighbours[edge]
             ties[other] += graph.weights[edge] / graph.degrees[other]
@@ -212,7 +237,7 @@ def _sweep(graph: Graph, clusters: _Clusters) -> int:
     """One pass of incremental kernel k-means: each node moves where the objective gains most, if anywhere."""
     moves = 0
     for node in range(len(graph.degrees)):
-        home = np.int64(clusters.of_node[node])
+        home = clusters.of_node[node]
         if clusters.sizes[home] == 1:
             continue
         inner, degree = clusters.inner[home], clusters.degrees[home]
@@ -220,7 +245,7 @@ def _sweep(graph: Graph, clusters: _Clusters) -> int:
         loss = inner / degree - left / (degree - graph.degrees[node])
         target, gain = _best_other_cluster(graph, clusters, node)
         if gain - loss > _LEAST_GAIN:
-            _shift(graph, clusters, node, home, np.int64(-1))
-            _shift(graph, clusters, node, target, np.int64(1))
+            _shift(graph, clusters, node, home, -1)
+            _shift(graph, clusters, node, target, 1)
             moves += 1
     return moves

@@ -43,14 +43,15 @@ def describe_clusters(
     groups, members = _groups(notes, vocabulary)
     strengths = _typicality((by_patient @ members).sign(), words[:, shown])
 
+    # Per patient, or the routine words of the commonest kind of note would lead.
+    telling = strengths / holders[shown]
+
     described = []
     for cluster in np.unique(clusters.clusters_[shown]):
         inside = clusters.clusters_[shown] == cluster
         if inside.sum() > 1:
             terms = clusters.terms_[shown[inside]].tolist()
-            described.append(
-                (strengths[:, inside].sum(axis=1).max(), _card(terms, groups, strengths[:, inside]))
-            )
+            described.append((telling[:, inside].sum(), _card(terms, groups, strengths[:, inside])))
     described.sort(key=lambda each: -each[0])
     return [{"number": number, **card} for number, (_, card) in enumerate(described, 1)]
 

@@ -9,9 +9,9 @@ from mir_web.notes.concepts import Concept, Node
 
 ROW, MARGIN = 22, 14
 # Where each hop's column starts, and where the drawing ends.
-COLUMNS = (14, 260, 550, 840, 1120)
+COLUMNS = (14, 56, 336, 616, 880)
 # The widest that a letter of a label is on average, and the room that an edge needs to bend in.
-LETTER, BEND = 6.6, 56
+LETTER, BEND = 6.3, 56
 
 
 @dataclass(frozen=True)
@@ -57,9 +57,11 @@ def draw(concept: Concept) -> Drawing:
     def place(node: Node, via: Node | None) -> int:
         onward = [other for other in concept.nodes if nearer[other][:1] == [node]]
         onward.sort(key=lambda other: (relations[node.id, other.id], other.name))
-        heights = [place(other, node) for other in onward] or [MARGIN + ROW * next(rows)]
-        x, y = COLUMNS[node.hops], (heights[0] + heights[-1]) // 2
-        letters = int((COLUMNS[node.hops + 1] - x - BEND) / LETTER)
+        # The centre has the top row to itself. Any other node stands level with the first that it leads to.
+        heights = [] if via and onward else [MARGIN + ROW * next(rows)]
+        heights += [place(other, node) for other in onward]
+        x, y = COLUMNS[node.hops], heights[0]
+        letters = int((COLUMNS[node.hops + 1 if via else -1] - x - BEND) / LETTER)
         radius = min(9, 3 + round(math.log(node.pagerank / lowest, 3)))
         text = shorten(node.name, letters, placeholder="…")
         marks[node] = Mark(node, x, y, radius, text, via, relations[via.id, node.id] if via else "centre")
@@ -77,7 +79,11 @@ def draw(concept: Concept) -> Drawing:
 
 
 def _path(start: Mark, end: Mark) -> str:
-    """Along to the end of the label's column, then a curve."""
+    """Down from the centre, or else along to the end of the label's column. Then a curve."""
     stop = end.x - end.radius
+    if start.via is None:
+        return (
+            f"M{start.x},{start.y}V{end.y - ROW // 2}Q{start.x},{end.y} {start.x + ROW // 2},{end.y}H{stop}"
+        )
     bend, middle = stop - BEND + 12, stop - BEND // 2
     return f"M{start.x},{start.y}H{bend}C{middle},{start.y} {middle},{end.y} {stop},{end.y}"

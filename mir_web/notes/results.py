@@ -26,14 +26,14 @@ def _effect(result: Record) -> str:
 
 
 def confusion_rows(result: Record) -> list[Record]:
-    """A cell is shaded by its share of its row."""
-    rows = []
-    for number, (label, counts) in enumerate(zip(result["labels"], result["confusion"], strict=True)):
+    """Without the labels that no test note has or was given. A cell is shaded by its share of its row."""
+    matrix, rows = result["confusion"], []
+    used = [number for number, row in enumerate(matrix) if any(row) or any(each[number] for each in matrix)]
+    for number in used:
+        label, counts = result["labels"][number], matrix[number]
         total = sum(counts)
-        cells = [
-            {"count": count, "right": column == number, "shade": math.ceil(SHADES * count / max(total, 1))}
-            for column, count in enumerate(counts)
-        ]
+        shades = [math.ceil(SHADES * count / max(total, 1)) for count in counts]
+        cells = [{"count": counts[each], "right": each == number, "shade": shades[each]} for each in used]
         rows.append({"label": label, "cells": cells, "recall": counts[number] / total if total else None})
     return rows
 

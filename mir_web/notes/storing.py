@@ -37,11 +37,9 @@ def store_labels(work: Work[Labelling], contents: miner.cohort.Cohort) -> None:
         row_of(cohort).update(item_count=len(contents.items), entry_count=len(contents.transactions.items))
         swap_in(Path(default_storage.path(cohort.snapshot_name)), snapshot.getvalue())
     _rewrite_visits(work, contents)
+    given = [item for item in items if item.visits and is_label(item.as_item(), labelling.name)]
     with work.finishing():
-        given = [{"key": item.key, "visits": item.visits} for item in items if item.visits]
-        row_of(labelling).update(
-            items=[each for each in given if each["key"].startswith(f"{labelling.name}=")]
-        )
+        row_of(labelling).update(items=[{"key": item.key, "visits": item.visits} for item in given])
 
 
 @contextmanager

@@ -50,11 +50,16 @@ def test_without_test_notes_two_fifths_are_set_aside():
     assert (len(comparison.training), len(comparison.test), comparison.model) == (18, 12, None)
 
 
+def test_the_kept_model_also_learns_from_the_notes_set_aside():
+    rows = [*invented_notes(20), *((f"Vapes {word}.", "vaper") for word in ("mint", "mango", "melon"))]
+    assert {"mint", "mango", "melon"} <= set(compare_methods(notes(rows), method="svm").model.features.terms_)
+
+
 def test_four_notes_of_two_labels_are_enough_for_every_method():
     rows = [("Bad cough.", "1"), ("Cough and wheeze.", "1"), ("Sore toe.", "0"), ("Toe swollen.", "0")]
     comparison = compare_methods(notes(rows), notes([("A cough.", "1"), ("His toe.", "0"), ("?", "2")]))
     assert comparison.model.predict(["Cough again", "The toe"]).tolist() == ["1", "0"]
-    assert "certain errors: 1" in comparison.remarks[0]
+    assert "count as errors: 1" in comparison.remarks[0]
 
 
 @pytest.mark.parametrize(
