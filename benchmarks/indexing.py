@@ -29,8 +29,8 @@ from tests.services import free_port
 
 FILE = "literature/pubmed20n0014.xml.gz"
 THRESHOLDS = {"closed": True, "min_count": 20, "min_confidence": 0.7}
-FLAGS = ("--closed", "--min-count", "20", "--min-confidence", "0.7", "--shares")
-CONTEXTS = {"major headings": False, "major pairs": True}
+FLAGS = ("--closed", "--min-count", "20", "--min-confidence", "0.7", "--max-length", "3", "--shares")
+CONTEXTS = {"major headings": ("major", False), "major pairs": ("major", True), "all pairs": ("all", True)}
 TARGET_SECONDS = 15
 SEED = 1
 
@@ -60,11 +60,13 @@ def serving(environment: dict[str, str]) -> Iterator[tuple[requests.Session, str
             server.terminate()
 
 
-def through_the_site(session: requests.Session, api: str, path: Path, subheadings: bool) -> tuple[float, int]:
+def through_the_site(session: requests.Session, api: str, path: Path, context: str) -> tuple[float, int]:
     """From the start of the upload until every rule is judged and the tables have come back."""
     start = time.perf_counter()
     with path.open("rb") as file:
-        mapping = {"mapping": json.dumps({"subheadings": subheadings})}
+        mapping = {
+            "mapping": json.dumps(dict(zip(("headings", "subheadings"), CONTEXTS[context], strict=True)))
+        }
         cohort = session.post(f"{api}/cohorts/", mapping, files={"files": file}).json()["id"]
     analysis = session.post(
         f"{api}/analyses/", json={"cohort": cohort, "source": "sample", **THRESHOLDS}
@@ -84,8 +86,8 @@ def tables(path: Path) -> None:
         environment = {"MIR_HOME": home}
         # Kernels are compiled, and the database made, once for an installation.
         run_process([*MIR, "analyze", path, *FLAGS, "--source", "sample"], env=environment)
-        for context, subheadings in CONTEXTS.items():
-            flags = [*FLAGS, *["--subheadings"] * subheadings]
+        for context, (headings, subheadings) in CONTEXTS.items():
+            flags = [*FLAGS, "--headings", headings, *["--subheadings"] * subheadings]
             for command in (["mine"], ["analyze", "--source", "sample"]):
                 done = run_process([*MIR, *command, path, *flags], env=environment)
                 if done.failure:
@@ -100,8 +102,8 @@ def tables(path: Path) -> None:
                 cells = [f"{row[name]} ({row[f'{name}_share'] or 0:.0%})" for name in CLASSES]
                 shares.append([context, items, row["basis"], row["rules"], row["pairs"], *cells])
         with serving(environment) as (session, api):
-            for context, subheadings in CONTEXTS.items():
-                seconds, count = through_the_site(session, api, path, subheadings)
+            for context in CONTEXTS:
+                seconds, count = through_the_site(session, api, path, context)
                 timings.append([context, "site: upload to verdicts", count, seconds, ""])
     print_table(
         "Rules by MeSH structure", ["items", "per document", "basis", "rules", "pairs", *CLASSES], shares

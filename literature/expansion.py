@@ -94,8 +94,10 @@ def expand(
     for rule in sorted((rule for rule in rules if rule.kind is not RuleKind.REPLACE), key=_surest_first):
         for matched, brought, backward in _readings(rule, terms):
             for term in _replace(brought, replacements)[0]:
-                # A heading's search takes in its narrower headings already.
-                if term not in terms and not all(term.falls_under(each, vocabulary) for each in matched):
+                # A search takes in narrower headings, so these add nothing and a broader one implies nothing.
+                is_covered = term in terms or all(term.falls_under(each, vocabulary) for each in matched)
+                is_broader = any(term.concept in vocabulary.ancestors(each.concept) for each in matched)
+                if not is_covered and not (backward and is_broader):
                     applied = (choices or {}).get(term, rule.kind is not RuleKind.APPROXIMATE)
                     best.setdefault(term, Change(term, matched, rule, applied, backward))
     offers = [change for change in best.values() if change.rule.kind is RuleKind.APPROXIMATE]

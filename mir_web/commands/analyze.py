@@ -24,6 +24,7 @@ def command(extract: ExtractRequest, owner: str | None, shares: bool, out: Path 
     """Mine an extract, judge its rules against the literature, and store them for the browser.
 
     By default a rule needs 11 patients and one in 1,500, has three items at most, and a lift of 1.5.
+    On a file of citations it needs 3 documents and one in 1,500, and a confidence of 0.7.
     """
     from literature.options import JudgingOptions
     from mir_web.evidence.sources import choose_source

@@ -16,11 +16,11 @@ register = template.Library()
 
 MISSING = "–"
 
-# A section's name, its first page, and the apps whose pages belong to it.
+# A section's name, its first page, and the apps or single pages that belong to it.
 SECTIONS: tuple[tuple[str, str, set[str]], ...] = (
-    ("Analyses", "browse:analyses", {"browse", "reviews", "risks"}),
-    ("Cohorts", "cohorts:list", {"cohorts"}),
-    ("Explore", "evidence:explore", {"evidence", "indexing"}),
+    ("Analyses", "browse:analyses", {"browse", "reviews", "risks", "indexing:structure"}),
+    ("Cohorts", "cohorts:list", {"cohorts", "indexing:collect", "indexing:check"}),
+    ("Explore", "evidence:explore", {"evidence", "indexing:expand", "indexing:curated"}),
     ("Notes", "notes:index", {"notes"}),
     ("API", "api-docs", set()),
 )
@@ -33,7 +33,7 @@ def sections(context: template.Context) -> list[dict[str, Any]]:
         {
             "name": name,
             "url": reverse(page),
-            "current": match and (match.app_name in apps or match.view_name == page),
+            "current": match and (match.app_name in apps or match.view_name in (page, *apps)),
         }
         for name, page, apps in SECTIONS
     ]

@@ -36,6 +36,11 @@ def query(search, *rules, accept=None):
             ["exact | gout; obesity | asthma"],
             "(Gout OR Asthma) AND (Obesity OR Asthma) AND (Malaria)",
         ),
+        (
+            "systolic heart failure",
+            ["exact | heart failure | systolic heart failure"],
+            "(Heart Failure, Systolic)",
+        ),
         ("gout/therapy", ["add | gout | asthma"], "(Gout/therapy OR Asthma)"),
         ("gout", ["add | gout/therapy | asthma"], "(Gout)"),
         ("heart failure", ["exact | heart failure | systolic heart failure"], "(Heart Failure)"),
