@@ -1,6 +1,5 @@
 """Grouping and expanding over millions of rows."""
 
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -9,42 +8,53 @@ import polars as pl
 
 Indexes = npt.NDArray[np.integer[Any]]
 
+# Pieces of this many rows stay in the cache.
+_STEP = 1 << 18
+
 
 def number_rows(keys: pl.DataFrame) -> tuple[Indexes, Indexes]:
-    """A number for each row that equal rows share, in order of first appearance, and the first row of each.
-
-    Sorting hashes is several times faster than a hash table of millions of texts. The result is checked.
-    """
+    """A number that equal rows share, in order of first appearance, and each number's first row."""
     if keys.is_empty():
         return np.zeros(0, np.int32), np.zeros(0, np.int32)
-    for seed in count():
-        hashes = np.zeros(len(keys), np.uint64)
-        for place, column in enumerate(keys):
-            hashes ^= column.hash(seed * keys.width + place).to_numpy()
-        numbers, firsts = _number_hashes(hashes)
-        if len(firsts) == len(keys) or keys.equals(keys[firsts[numbers]]):
-            break
-    return numbers, firsts
+    leaders = _leaders(keys, seed=0)
+    firsts = np.flatnonzero(leaders == np.arange(len(keys), dtype=np.int32)).astype(np.int32)
+    if len(firsts) == len(keys):
+        return leaders, firsts
+    numbers = np.empty(len(keys), np.int32)
+    numbers[firsts] = np.arange(len(firsts), dtype=np.int32)
+    return numbers[leaders], firsts
 
 
-def _number_hashes(hashes: npt.NDArray[np.uint64]) -> tuple[Indexes, Indexes]:
-    starts_run = np.append(True, hashes[1:] != hashes[:-1])
-    runs = np.cumsum(starts_run, dtype=np.int32) - 1
-    run_starts = np.flatnonzero(starts_run).astype(np.int32)
-    hashes = hashes[starts_run]
-    ordered = np.sort(hashes)
-    starts_group = np.append(True, ordered[1:] != ordered[:-1])
-    if starts_group.all():
-        return runs, run_starts
-    del ordered
-    order = np.argsort(hashes).astype(np.int32)
-    first_runs = np.minimum.reduceat(order, np.flatnonzero(starts_group))
-    is_first = np.zeros(len(hashes), bool)
-    is_first[first_runs] = True
-    group_numbers = (np.cumsum(is_first, dtype=np.int32) - 1)[first_runs]
-    numbers = np.empty(len(hashes), np.int32)
-    numbers[order] = group_numbers[np.cumsum(starts_group, dtype=np.int32) - 1]
-    return numbers[runs], run_starts[is_first]
+def _leaders(keys: pl.DataFrame, seed: int) -> Indexes:
+    """For each row, the first row that equals it.
+
+    One sort of hashes, with row numbers in their low bits, is several times faster than a hash table of
+    millions of texts. The few rows that only share their leader's hash go round again.
+    """
+    size = len(keys)
+    row_bits = np.uint64((1 << size.bit_length()) - 1)
+    packed = keys.hash_rows(seed).to_numpy(writable=True)
+    packed &= ~row_bits
+    np.bitwise_or(packed, np.arange(size, dtype=np.uint32), out=packed)
+    packed.sort()
+    order = packed.astype(np.int32)
+    order &= np.int32(row_bits)
+    packed &= ~row_bits
+    starts = np.flatnonzero(np.append(True, packed[1:] != packed[:-1]))
+    del packed
+    if len(starts) == size:
+        return np.arange(size, dtype=np.int32)
+    leaders = np.empty(size, np.int32)
+    leaders[order] = np.repeat(order[starts], np.diff(starts, append=size))
+    differs = np.zeros(size, bool)
+    for column in keys:
+        whole = column.rechunk()
+        for start in range(0, size, _STEP):
+            piece = slice(start, start + _STEP)
+            differs[piece] |= whole[piece].ne_missing(whole.gather(leaders[piece])).to_numpy()
+    if len(strays := np.flatnonzero(differs)):
+        leaders[strays] = strays[_leaders(keys[strays], seed + 1)]
+    return leaders
 
 
 def first_known(values: pl.Series, groups: Indexes, size: int, firsts: Indexes | None = None) -> pl.Series:
@@ -61,7 +71,7 @@ def first_known(values: pl.Series, groups: Indexes, size: int, firsts: Indexes |
 def occurrences(values: Indexes, size: int) -> Indexes:
     """`np.bincount`, fed in pieces because it first widens all that it is given."""
     counts = np.zeros(size, np.int64)
-    step = max(1 << 18, size)
+    step = max(_STEP, size)
     for start in range(0, len(values), step):
         counts += np.bincount(values[start : start + step], minlength=size)
     return counts

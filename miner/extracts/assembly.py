@@ -193,7 +193,7 @@ def _measured(source: _Source) -> pl.DataFrame:
 
 def _events(source: _Source, found: Catalogue) -> tuple[Indexes, int]:
     """The visits whose patients had the outcome, and the outcome as an item."""
-    had = cells.evaluate(source.scan.heads[Role.EVENT], cells.is_yes).fill_null(False).to_numpy()
+    had = cells.are_yes(source.scan.heads[Role.EVENT]).to_numpy()
     return np.unique(source.visits[had]), found.add(
         Kind.CONDITION, System.TEXT, source.part.roles[Role.EVENT]
     )

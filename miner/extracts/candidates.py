@@ -49,7 +49,18 @@ def best_candidates(tables: Sequence[Table], chooser: Chooser) -> list[Candidate
     if not wanted:
         # A dictionary has the same column of codes as the table that it explains.
         allowed = [table for table in allowed if not dictionary_of(table)] or allowed
-    candidates = [candidate for table in allowed if (candidate := _candidate(table, chooser, tables))]
+    candidates: list[Candidate] = []
+    doubts = []
+    for table in allowed:
+        try:
+            candidates += filter(None, [_candidate(table, chooser, tables)])
+        except AmbiguousExtractError as doubt:
+            doubts.append((table.topic is Topic.CONDITIONS, doubt))
+    # A doubt about some other table does not matter beside a plain table of diagnoses.
+    is_plain = any(candidate.proof >= Proof.CODED_TABLE for candidate in candidates)
+    for is_topical, raised in doubts:
+        if is_topical or not is_plain:
+            raise raised
     if not candidates:
         choices = [
             column if len(allowed) == 1 else f"{table.name}:{column}"
@@ -67,8 +78,18 @@ def best_candidates(tables: Sequence[Table], chooser: Chooser) -> list[Candidate
         )
         items = set(largest.table.sample(BASKET))
         best = [each for each in best if each is largest or not items.isdisjoint(each.table.sample(BASKET))]
+    best = [each for each in best if not _lists_each_once(each)] or best
     copies = {(each.table.title, str(each.table.head[:20])): each for each in reversed(best)}
     return [each for each in best if each in copies.values()]
+
+
+def _lists_each_once(candidate: Candidate) -> bool:
+    """A table with a row for each disease, and no ids, is about diseases and not about patients."""
+    table, codes = candidate.table, candidate.groups.get(Form.CODES, ())
+    has_ids = any(
+        names.rank(role, each) is not None for role in (*ROW_ROLES, Role.ROW_ID) for each in table.columns
+    )
+    return len(codes) == 1 < len(table.columns) and table.is_unique(codes[0]) and not has_ids
 
 
 def _candidate(table: Table, chooser: Chooser, tables: Sequence[Table]) -> Candidate | None:
@@ -80,15 +101,27 @@ def _candidate(table: Table, chooser: Chooser, tables: Sequence[Table]) -> Candi
         groups = {Form.CODES: chooser.mapped(table, "codes"), Form.FLAGS: chooser.mapped(table, "flags")}
         if mapping.layout is Layout.ATTRIBUTES:
             groups[Form.ATTRIBUTES] = groups.pop(Form.CODES)
-        is_of_other_kind = table.topic in (Topic.PROCEDURES, Topic.MEDICATIONS)
-        proof = Proof.CODED_COLUMN if is_of_other_kind else Proof.MAPPED
+        proof = Proof.MAPPED if table.kind is Kind.CONDITION else Proof.CODED_COLUMN
         return Candidate(table, proof, groups) if any(groups.values()) else None
     used = {chooser.choose(table, role) for role in (*ROW_ROLES, Role.VERSION)}
     free = [column for column in chooser.free(table) if column not in used]
     by_layout = mapping.layout in (Layout.FLAGS, Layout.NOTES, Layout.ATTRIBUTES)
     if mapping.codes is None and not by_layout and (found := _code_columns(table, free, tables)):
-        return Candidate(table, found[0], {Form.CODES: tuple(found[1])})
+        proof, codes = found
+        flags = _flags_beside(table, codes, free, chooser) if mapping.flags is None else ()
+        return Candidate(table, proof, {Form.CODES: tuple(codes), Form.FLAGS: flags})
     return _candidate_without_codes(table, free, chooser)
+
+
+def _flags_beside(table: Table, codes: list[str], free: list[str], chooser: Chooser) -> tuple[str, ...]:
+    """One disease in words on each row leaves nothing to mine without the symptoms flagged beside it."""
+    ids = (chooser.choose(table, role) for role in (Role.VISIT, Role.PATIENT, Role.ROW_ID))
+    if len(codes) > 1 or not all(table.is_unique(column) for column in ids if column):
+        return ()
+    if any(re.search(r"[,;|]|\d\d", value) for value in table.sample(codes[0])):
+        return ()
+    flags = tuple(column for column in free if column not in codes and columns.holds_flags(table, column))
+    return flags if len(flags) > 1 else ()
 
 
 def _candidate_without_codes(table: Table, free: list[str], chooser: Chooser) -> Candidate | None:
@@ -123,7 +156,7 @@ def _is_attribute(table: Table, column: str) -> bool:
 
 
 def _code_columns(table: Table, free: list[str], tables: Sequence[Table]) -> tuple[Proof, list[str]] | None:
-    if table.topic in (Topic.PROCEDURES, Topic.MEDICATIONS) and len(tables) > 1:
+    if table.kind is not Kind.CONDITION and len(tables) > 1:
         return None
     free = [column for column in free if not is_flag_or_date(table, column)]
     named = [column for column in free if names.item_kind(column) is Kind.CONDITION]
@@ -140,6 +173,9 @@ def _code_columns(table: Table, free: list[str], tables: Sequence[Table]) -> tup
         for column in free
         if names.squash(column) in keys and re.search("diag|dx|cond", column.lower())
     ]
+    if len(named) == 1 and not generic:
+        # As in Disease, Symptom_1, Symptom_2.
+        named += [column for family in _families(vague).values() if len(family) > 1 for column in family]
     if chosen := explained or _one_family(table, generic if named and generic else named):
         return Proof.DIAGNOSIS_TABLE if is_topical else Proof.DIAGNOSIS_COLUMN, chosen
     if coded := _coded(table, vague, trusted=False):
@@ -159,7 +195,10 @@ def _code_columns(table: Table, free: list[str], tables: Sequence[Table]) -> tup
 
 def is_flag_or_date(table: Table, column: str) -> bool:
     is_items = names.rank(Role.ANY_CODE, column) is not None or names.family(column) in ("item", "diagnosis")
-    is_flag = columns.holds_flags(table, column) and not (is_items and len(table.columns) <= 3)
+    is_one_or_two = set(table.sample(column)) == {"1", "2"} and not re.search("id$|code|cd", column.lower())
+    is_flag = (is_one_or_two or columns.holds_flags(table, column)) and not (
+        is_items and len(table.columns) <= 3
+    )
     return is_flag or dates.are_written_dates(table.sample(column)[:20])
 
 
@@ -189,6 +228,10 @@ def _coded(table: Table, among: Sequence[str], *, trusted: bool) -> list[str]:
         )
         for column in family
     ]
+    alone = [family[0] for family in families if len(family) == 1 and family[0] in found]
+    for column in reversed(alone):
+        if any(other != column and other in found and _restates(table, column, other) for other in alone):
+            found.remove(column)
     is_pair = len(found) == 2 == len({systems.system_in_name(column) for column in found} - {None})
     if is_pair and all(len(table.sample(column)) > len(table.head) / 2 for column in found):
         # One diagnosis, coded twice over.
@@ -196,10 +239,24 @@ def _coded(table: Table, among: Sequence[str], *, trusted: bool) -> list[str]:
     return found
 
 
+def _restates(table: Table, column: str, other: str) -> bool:
+    """Whether a column holds the other's codes again, or their categories."""
+    pairs = [[cell.replace(".", "") for cell in pair] for pair in table.pairs(column, other)]
+    return len(pairs) > 1 and all(
+        whole.startswith(part) and bool(part) == bool(whole) for part, whole in pairs
+    )
+
+
 def _one_family(table: Table, among: Sequence[str]) -> list[str]:
     families = [family for family in _families(among).values() if any(map(table.sample, family))]
     families = [family for family in families if names.rank(Role.LABEL, family[0]) is None] or families
     families = [family for family in families if re.search("code|cd", family[0].lower())] or families
+    if sum(len(family) > 1 for family in families) == 1:
+        # Beside numbered columns, a lone one of words is the main diagnosis, and one of numbers their count.
+        families = [
+            each for each in families if len(each) > 1 or not dates.are_numbers(table.sample(each[0]))
+        ]
+        return [column for family in families for column in family]
     ordinal = re.compile(r"primary|principal|secondary|tertiary|main|other|first|second|third")
     if len({ordinal.sub("", names.family(family[0])) for family in families}) > 1:
         choices = tuple(

@@ -1,67 +1,23 @@
 """What a cell's text means: missing, yes or no, a number, an id."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
 from decimal import Decimal
 
 import polars as pl
 
 MISSING = frozenset(
-    {
-        "",
-        "?",
-        ".",
-        "-",
-        "--",
-        "-----",
-        "null",
-        "na",
-        "n/a",
-        "nan",
-        "nat",
-        "none",
-        "<na>",
-        "\\n",
-        "(null)",
-        "missing",
-    }
-    | {
-        "unknown",
-        "-1",
-        "-7",
-        "-8",
-        "-9",
-        "-99",
-        "-0009",
-        "-9.0",
-        "#n/a",
-        "#value!",
-        "#ref!",
-        "#div/0!",
-        "#name?",
-    }
+    {"", "?", ".", "-", "--", "-----", "null", "na", "n/a", "nan", "nat", "none", "<na>", "\\n", "(null)"}
+    | {"missing", "unknown", "-1", "-7", "-8", "-9", "-99", "-0009", "-9.0"}
+    | {"#n/a", "#value!", "#ref!", "#div/0!", "#name?"}
 )
-# Steady, up and down are doses of a drug that was given.
 YES = frozenset(
-    {
-        "1",
-        "1.0",
-        "1,0",
-        "1e+00",
-        "y",
-        "yes",
-        "t",
-        "true",
-        "x",
-        "✓",
-        "present",
-        "checked",
-        "steady",
-        "up",
-        "down",
-    }
+    {"1", "1.0", "1,0", "1.00", "1e+00", "y", "yes", "t", "true", "x", "✓", "present", "checked"}
+    # Doses of a drug that was given.
+    | {"steady", "up", "down"}
 )
-NO = frozenset({"0", "0.0", "0,0", "0e+00", "n", "no", "f", "false", "absent", "unchecked"})
+NO = frozenset({"0", "0.0", "0,0", "0.00", "0e+00", "n", "no", "f", "false", "absent", "unchecked"})
 
 EXPONENT = r"^\d(?:[.,]\d+)?[eE]\+\d{1,2}$"
 # A spreadsheet shows a number of twelve digits or more as 1.24171E+14, and saves it so.
@@ -72,12 +28,21 @@ def is_missing(text: str) -> bool:
     return text.strip().casefold() in MISSING
 
 
+def answer(text: str) -> bool | None:
+    """Whether the text says yes or no, if it says either."""
+    word = unicodedata.normalize("NFKC", text).strip().casefold().removesuffix(".")
+    return True if word in YES else False if word in NO else None
+
+
 def are_flags(values: Iterable[str]) -> bool:
-    return all(value.casefold() in YES or value.casefold() in NO for value in values)
+    return all(answer(value) is not None for value in values)
 
 
-def is_yes(text: pl.Expr) -> pl.Expr:
-    return text.str.strip_chars().str.to_lowercase().is_in(list(YES))
+def are_yes(texts: pl.Series) -> pl.Series:
+    def read(distinct: pl.Series) -> pl.Series:
+        return pl.Series([answer(text or "") for text in distinct], dtype=pl.Boolean)
+
+    return by_distinct(texts, read).fill_null(False)
 
 
 def written_out(text: str) -> str | None:
@@ -126,6 +91,7 @@ def evaluate(texts: pl.Series, meaning: Callable[[pl.Expr], pl.Expr]) -> pl.Seri
 
 def by_distinct(texts: pl.Series, read: Callable[[pl.Series], pl.Series]) -> pl.Series:
     """Apply `read` to each distinct text once: a column of millions has few."""
-    categories = pl.Categories.random()
-    encoded = texts.cast(pl.Categorical(categories))
-    return read(categories.to_series()).gather(encoded.to_physical())
+    if not isinstance(texts.dtype, pl.Categorical):
+        texts = texts.cast(pl.Categorical(pl.Categories.random()))
+    assert isinstance(texts.dtype, pl.Categorical)
+    return read(texts.dtype.categories.to_series()).gather(texts.to_physical())

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import numpy.typing as npt
 import polars as pl
 
 from miner.extracts import arrays, cells, names, revisions, systems, tokens
@@ -13,25 +14,26 @@ from miner.extracts.arrays import Indexes
 from miner.extracts.catalogue import Catalogue, plain_text
 from miner.extracts.errors import AmbiguousExtractError, Question
 from miner.extracts.mapping import NO_COLUMN, Mapping
-from miner.extracts.names import Role, Topic
+from miner.extracts.names import Role
 from miner.extracts.plan import Dictionary, Form, Part
 from miner.extracts.report import Tally
 from miner.extracts.revisions import LOCAL, SYSTEMS, UNSETTLED, Choices
-from miner.extracts.scanning import Cells, Scan
+from miner.extracts.scanning import NO_ANSWER, Cells, Scan
 from miner.extracts.tokens import Tokens
 from ontology import codes
 from ontology.items import Kind, System
 
 # What a cell gives in place of an item's number.
-_BLANK, _MISSING, _DAMAGED, _PLACEHOLDER, _HEADER = range(-5, 0)
+_BLANK, _MISSING, _DAMAGED, _PLACEHOLDER, _OTHER_KIND, _UNCLEAR, _HEADER = range(-7, 0)
 _REASONS = {
     _DAMAGED: "code damaged by a spreadsheet (as in 1.24171E+14)",
     _PLACEHOLDER: "not a diagnosis (such as ZZZ1 or V99)",
+    _OTHER_KIND: "code of a procedure, drug or test",
+    _UNCLEAR: "neither yes nor no",
     _HEADER: "column names repeated",
 }
 # How the NCHS surveys and HCUP say "no diagnosis", "left unseen" or "illegible".
 _PLACEHOLDERS = re.compile(r"ZZZ.*|0+|0+\.0+|nodx|invl|incn", re.IGNORECASE)
-_TOPICS = {Kind.PROCEDURE: Topic.PROCEDURES, Kind.MEDICATION: Topic.MEDICATIONS}
 # Enough of a column's cells to tell its code system.
 _CELLS_JUDGED = 1000
 _LABELS_COMPARED = 50
@@ -76,6 +78,8 @@ class Coder:
             for pair in np.flatnonzero(table).tolist():
                 table[pair] = self._item(*divmod(pair, len(SYSTEMS)))
             items = table[pairs]
+        if (is_other := self._is_of_other_kind()) is not None:
+            items[is_other[self.scan.run_of_row[rows]]] = _OTHER_KIND
         if items.min(initial=0) >= 0:
             return Entries(rows, items, rows[:0])
         lost = items < 0
@@ -140,9 +144,10 @@ class Coder:
             return False
         agree = []
         for word in list(words)[:_LABELS_COMPARED]:
-            if label := self._labels.get(_label_key(word)):
+            # An abbreviation, or a name in another script, says nothing either way.
+            if stems := _stems(self._labels.get(_label_key(word), "")):
                 titles = " ".join(codes.title(*each) or "" for each in systems.icd_spellings(word).items())
-                agree.append(not _stems(label).isdisjoint(_stems(titles)))
+                agree.append(not stems.isdisjoint(_stems(titles)))
         return bool(agree) and sum(agree) < len(agree) / 5
 
     @cached_property
@@ -175,6 +180,17 @@ class Coder:
             return pl.Series([SYSTEMS.index(system) for system in called], dtype=pl.UInt8)
 
         return cells.by_distinct(self.scan.heads[Role.VERSION], read).fill_null(UNSETTLED).to_numpy()
+
+    def _is_of_other_kind(self) -> npt.NDArray[np.bool_] | None:
+        """The runs that the version column says are not diagnoses, if there are any."""
+        if self._versions is None or not self._is_condition:
+            return None
+
+        def read(texts: pl.Series) -> pl.Series:
+            return pl.Series([systems.names_other_kind(text or "") for text in texts], dtype=pl.Boolean)
+
+        is_other = cells.by_distinct(self.scan.heads[Role.VERSION], read).fill_null(False)
+        return is_other.to_numpy() if is_other.any() else None
 
     def _choices(self) -> Choices:
         if self._are_icd:
@@ -212,8 +228,10 @@ class Coder:
             return _DAMAGED
         if not text or not weight:
             return _BLANK
-        if cells.is_missing(text):
+        if cells.is_missing(text) or (self._are_icd and text[0] == "-" and text[1:].isdigit()):
             return _MISSING
+        if group.form is Form.FLAGS and text == NO_ANSWER:
+            return _UNCLEAR
         if group.form is Form.CODES and text in group.columns and not self.part.table.is_baskets:
             return _HEADER
         if (
@@ -243,8 +261,7 @@ class Coder:
         """Names from the table itself, and failing that from the dictionaries of this kind of item."""
         given: dict[str, str] = {}
         for each in self.dictionaries:
-            topic = each.table.topic if each.table.topic in _TOPICS.values() else None
-            if topic == _TOPICS.get(self.cells.group.kind):
+            if each.table.kind is self.cells.group.kind:
                 given |= _lookup(each, each.code or each.key, each.label)
         texts = self._texts.to_list() if self.cells.labels else []
         given |= {texts[value]: label for value, label in self.cells.labels.items()}

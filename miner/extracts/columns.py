@@ -1,6 +1,7 @@
 """Picks a table's column for each role: the one that the mapping names, or else the conventional one."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
 from fnmatch import fnmatchcase
@@ -16,6 +17,7 @@ _LISTED_COLUMNS = 40
 # A complaint or a diagnosis in words is shorter than this; a note is longer.
 _SHORTEST_NOTE = 60
 _MOST_SEXES = 10
+_UNCLEAR_SHARE = 0.25
 
 
 def is_named(table: Table, name: str) -> bool:
@@ -146,7 +148,18 @@ def _holds_versions(table: Table, column: str) -> bool:
     values = table.sample(column)
     if set(values) <= {"0", "1"} and not re.search("vrsn|version", column.lower()):
         return False
+    if any(map(systems.names_other_kind, set(values))):
+        return True
     return 2 * sum(systems.system_called(value) is not None for value in values) > len(values)
+
+
+def _holds_age_units(table: Table, column: str) -> bool:
+    """A bare "units" counts only right beside the age."""
+    place = table.columns.index(column)
+    beside = table.columns[max(place - 1, 0) : place + 2]
+    return names.rank(Role.AGE_UNIT, column) != names.BARE_UNIT or (
+        "age" in map(names.squash, beside) and set(table.sample(column)) <= {"1", "2", "3"}
+    )
 
 
 def _holds_numbers(table: Table, column: str) -> bool:
@@ -171,8 +184,12 @@ def _holds_notes(table: Table, column: str) -> bool:
 
 
 def holds_flags(table: Table, column: str) -> bool:
-    values = table.sample(column)
-    return bool(values) and cells.are_flags(set(values))
+    """A few answers such as "not sure" do no harm, but any other number makes it a column of numbers."""
+    counts = Counter(table.sample(column))
+    others = [value for value in counts if cells.answer(value) is None]
+    if any(dates.are_numbers([value]) for value in others) or names.is_for_remarks(column):
+        return False
+    return bool(counts) and sum(counts[value] for value in others) <= _UNCLEAR_SHARE * counts.total()
 
 
 def measurement_columns(table: Table, among: Iterable[str]) -> tuple[str, ...]:
@@ -183,6 +200,7 @@ _FITS: dict[Role, Callable[[Table, str], bool]] = {
     Role.PATIENT: _holds_ids,
     Role.VISIT: _holds_ids,
     Role.DATE: _holds_times,
+    Role.AGE_UNIT: _holds_age_units,
     Role.END: _holds_ends,
     Role.EVENT: holds_flags,
     Role.SEX: lambda table, column: len(set(table.sample(column))) <= _MOST_SEXES,

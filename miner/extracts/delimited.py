@@ -1,16 +1,17 @@
 """Text files: CSV and its relatives, and baskets."""
 
+import codecs
 import csv
 import io
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 
+import chardet
 import polars as pl
-from charset_normalizer import from_bytes
 
 from miner.extracts import grid, tables
 from miner.extracts.containers import BLOCK_BYTES, File
@@ -26,9 +27,9 @@ _LONE_RETURN = re.compile(rb"\r[^\n]")
 _SPACE = " "
 # In order of preference: a comma may also be part of a name or a number.
 _SEPARATORS = ("\t", ";", "|", ",")
-# What spreadsheets and databases write, the commonest first: a few accents fit several encodings.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
-_ENCODINGS += ["cp932", "gb18030", "cp949"]
+# What spreadsheets and databases write.
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_ENCODINGS += ["cp1252", "cp1251", "cp932", "gb18030", "cp949"]
 _LONGEST_CELL = 1 << 26
 
 
@@ -49,19 +50,39 @@ class _Dialect:
 def open_delimited(file: File, layout: Layout | None) -> Table | None:
     """None for a file with nothing in it."""
     head = file.head(_HEAD_BYTES)
-    text = _plain_lines(head.decode(_encoding(head, file.name), errors="replace"))
+    encoding = _encoding(head, file.name)
+    text = _plain_lines(head.decode(encoding, errors="replace"))
     if len(head) == _HEAD_BYTES and "\n" in text:
         text = text[: text.rindex("\n")]
     if not text.strip():
         return None
     dialect = _dialect(text)
     rows = tables.stripped(list(islice(dialect.rows(io.StringIO(text)), grid.SAMPLE_ROWS)))
+    if text.lstrip().startswith('"') and hides_table(rows):
+        with file.on_disk().open(encoding=encoding, errors="replace", newline="") as lines:
+            return open_lines(file, ("".join(row).lstrip("\ufeff") for row in dialect.rows(lines)), layout)
     frame = grid.find_frame(rows, file.name, layout)
     if frame.columns and frame.start == 1 and _has_row_names(text, rows):
         frame = grid.Frame(1, ("row_name", *frame.columns[: len(rows[0])]))
     path = cache(partial(_plain_copy, file, dialect, frame, rows))
     scan = cache(lambda: _scan(path(), dialect, frame))
     return tables.framed(file.name, file.stem, rows, frame, scan, lambda: _fault(path(), dialect))
+
+
+def hides_table(rows: grid.Rows) -> bool:
+    """A spreadsheet that expects another separator puts each whole line of a CSV file in one cell."""
+    if any(any(row[1:]) for row in rows):
+        return False
+    lines = [row[0] for row in rows if row]
+    return any(grid.named_header([line.split(mark) for line in lines])[0] > 1 for mark in _SEPARATORS)
+
+
+def open_lines(file: File, lines: Iterable[str], layout: Layout | None) -> Table | None:
+    """Read `lines` in place of what the file holds."""
+    path = file.scratch.new_path()
+    with path.open("w", encoding="utf-8") as out:
+        out.writelines(f"{line}\n" for line in lines)
+    return open_delimited(replace(file, opener=lambda: path.open("rb"), path=path), layout)
 
 
 def _has_row_names(text: str, rows: grid.Rows) -> bool:
@@ -72,11 +93,9 @@ def _has_row_names(text: str, rows: grid.Rows) -> bool:
 
 
 def _encoding(sample: bytes, name: str) -> str:
-    whole_lines = sample if b"\0" in sample else sample[: sample.rfind(b"\n") + 1 or None]
-    matches = from_bytes(whole_lines if len(sample) >= _SURVEY_BYTES else sample, cp_isolation=_ENCODINGS)
-    if not matches:
-        raise UnreadableExtractError(f"{name} is not text, xlsx or Parquet. Save it as CSV in UTF-8.")
-    return min((each for match in matches for each in match.could_be_from_charset), key=_ENCODINGS.index)
+    if found := chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=len(sample) + 1)["encoding"]:
+        return codecs.lookup(found).name
+    raise UnreadableExtractError(f"{name} is not text, xlsx or Parquet. Save it as CSV in UTF-8.")
 
 
 def _dialect(text: str) -> _Dialect:
@@ -108,7 +127,7 @@ def _plain_copy(file: File, dialect: _Dialect, frame: grid.Frame, rows: grid.Row
     encoding = (
         _encoding(file.head(_HEAD_BYTES) if b"\0" in sample else sample, file.name) if sample else "ascii"
     )
-    if odd_lines or encoding not in ("ascii", "utf_8"):
+    if odd_lines or encoding not in ("ascii", "utf-8", "utf-8-sig"):
         copy = file.scratch.new_path()
         with path.open(encoding=encoding, errors="replace", newline="") as source, copy.open("wb") as out:
             while text := source.read(BLOCK_BYTES) + source.readline():
@@ -203,7 +222,11 @@ def _split(lines: pl.LazyFrame, dialect: _Dialect, footers: list[str]) -> pl.Laz
     for footer in footers:
         lines = lines.select(pl.when(~line.str.starts_with(footer)).then(line))
     quoted = line.str.contains('"', literal=True)
-    quoted_cells = pl.when(quoted).then(line).str.extract_all(rf' *"(?:[^"]|"")*"|[^{dialect.separator}]+')
+    mark = dialect.separator
+    quoted_cells = (
+        pl.when(quoted).then(line + mark).str.extract_all(rf'(?: *"(?:[^"]|"")*" *|[^{mark}]*)[{mark}]')
+    )
+    quoted_cells = quoted_cells.list.eval(pl.element().str.strip_suffix(mark))
     plain_cells = line.str.split(dialect.separator)
     has_quotes = lines.select(quoted.any()).collect().item()
     return lines.select(pl.coalesce(quoted_cells, plain_cells) if has_quotes else plain_cells)

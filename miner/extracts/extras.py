@@ -7,20 +7,15 @@ from miner.extracts.candidates import is_flag_or_date
 from miner.extracts.columns import Chooser
 from miner.extracts.errors import InvalidMappingError
 from miner.extracts.mapping import Layout
-from miner.extracts.names import Role, Topic
+from miner.extracts.names import Role
 from miner.extracts.plan import Form, ItemColumns, Part, Plan
 from miner.extracts.relations import link
 from miner.extracts.tables import Table
 from ontology.items import Kind
 
-OTHER_KINDS = {
-    Kind.MEDICATION: ("medications", Topic.MEDICATIONS),
-    Kind.PROCEDURE: ("procedures", Topic.PROCEDURES),
-}
-
 
 def add_kind(plan: Plan, kind: Kind, tables: Sequence[Table], chooser: Chooser) -> None:
-    field, topic = OTHER_KINDS[kind]
+    field = f"{kind}s"
     is_mapped = chooser.references(field) is not None
     if not is_mapped and kind not in (chooser.mapping.kinds or ()):
         return
@@ -28,7 +23,7 @@ def add_kind(plan: Plan, kind: Kind, tables: Sequence[Table], chooser: Chooser) 
     for table in tables:
         if is_mapped:
             found = list(chooser.mapped(table, field))
-        elif table in own or table.topic is topic:
+        elif table in own or table.kind is kind:
             found = _kind_columns(table, kind, chooser, is_own_table=table not in own)
         else:
             continue

@@ -87,7 +87,7 @@ class Interpreter:
             days = dates.read_dates(texts, _where(part, role), lambda: self._order)
         if days.null_count() > texts.null_count():
             lost = days.is_null().arg_true()
-            lost = lost.filter(cells.evaluate(texts.gather(lost), cells.tidy).is_not_null())
+            lost = lost.filter(cells.evaluate(texts.gather(lost).cast(pl.String), cells.tidy).is_not_null())
             if len(lost):
                 self._tally.remark(
                     f"In {_where(part, role)}, values that are not dates were left out: {len(lost):,}, "

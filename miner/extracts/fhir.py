@@ -36,15 +36,17 @@ _TABLES = {
     "MedicationStatement": "medications",
     "MedicationAdministration": "medications",
 }
-_DATES: tuple[str, ...] = (
-    "onsetDateTime",
-    "onsetPeriod",
-    "recordedDate",
-    "assertedDate",
-    "authoredOn",
-    "period",
+_DATES = (
+    *("onsetDateTime", "onsetPeriod", "recordedDate", "assertedDate", "dateRecorded", "authoredOn"),
+    *(
+        "period",
+        "actualPeriod",
+        "performedDateTime",
+        "performedPeriod",
+        "effectiveDateTime",
+        "effectivePeriod",
+    ),
 )
-_DATES += ("performedDateTime", "performedPeriod", "effectiveDateTime", "effectivePeriod")
 _NOT_TRUE = frozenset({"refuted", "entered-in-error", "not-done", "not-taken", "cancelled"})
 # Of a concept's several codings, the one that MIR knows most about.
 _PREFERRED = (System.ICD10, System.ICD9, System.SNOMED)
@@ -108,6 +110,8 @@ class _Reader:
         own_id = resource.get("id") or _target(url)
         if url and own_id and _target(url) != own_id:
             self._ids[str(_target(url))] = str(own_id)
+        if kind in ("Patient", "Encounter") and own_id:
+            self._ids |= {f"|{each.get('value')}": str(own_id) for each in resource.get("identifier") or ()}
         if kind == "Bundle":
             for entry in resource.get("entry") or ():
                 self.add(entry.get("resource") or {}, entry.get("fullUrl"))
@@ -160,9 +164,15 @@ class _Reader:
             condition, visit = self._diagnosed_at.popitem()
             if row := self._unplaced.get(self._ids.get(condition, condition), []):
                 row[1] = visit
+        if name == "conditions":
+            # An onset may lie years before the encounter, and would date the whole visit.
+            held = {visit: date for visit, _, date in self.rows["visits"] if date}
+            for row in self.rows[name]:
+                row[2] = held.get(self._ids.get(row[1], row[1]), row[2])
         texts = [[None if cell is None else str(cell) for cell in row] for row in self.rows[name]]
         frame = pl.DataFrame(texts, schema=dict.fromkeys(_COLUMNS[name], pl.String), orient="row")
-        return frame.with_columns(pl.selectors.ends_with("_id").replace(self._ids)) if self._ids else frame
+        ids = pl.selectors.ends_with("_id").as_expr()
+        return frame.with_columns((ids.replace(self._ids) if self._ids else ids).str.strip_prefix("|"))
 
 
 def _is_untrue(resource: Resource) -> bool:
@@ -177,9 +187,12 @@ def _target(reference: str | None) -> str | None:
 
 
 def _referred(reference: Resource | None) -> str | None:
-    if not reference:
-        return None
-    return _target(reference.get("reference")) or reference.get("identifier", {}).get("value")
+    """An id, or a bar and an identifier's value, as in `Patient?identifier=urn:mrn|7`."""
+    text = (reference or {}).get("reference")
+    if text and "?identifier=" not in text:
+        return _target(text)
+    value = re.split(r"[|=]|%7C", text)[-1] if text else (reference or {}).get("identifier", {}).get("value")
+    return f"|{value}" if value else None
 
 
 def _coding(concept: Resource) -> tuple[str | None, str | None, str | None]:

@@ -9,7 +9,7 @@ import polars as pl
 
 from miner.extracts import grid, limits, tables
 from miner.extracts.containers import File
-from miner.extracts.delimited import open_delimited
+from miner.extracts.delimited import hides_table, open_delimited, open_lines
 from miner.extracts.errors import UnreadableExtractError
 from miner.extracts.mapping import Layout
 from miner.extracts.tables import Table
@@ -76,6 +76,9 @@ def _sheets(file: File, layout: Layout | None) -> Iterator[Table]:
             (file.name, file.stem) if len(sheets) == 1 else (f"{file.name}#{sheet_name}", sheet_name)
         )
         rows = tables.stripped(sheet.head(grid.SAMPLE_ROWS).rows())
+        if hides_table(rows) and (table := open_lines(file, sheet.to_series().fill_null(""), layout)):
+            yield replace(table, name=name, title=title)
+            continue
         frame = grid.find_frame(rows, name, layout)
         last_cells = (cell.strip() for cell in sheet.to_series().drop_nulls().tail(3))
         footers = [cell for cell in last_cells if grid.FOOTER.fullmatch(cell)]

@@ -25,16 +25,37 @@ _COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)|//|%|@|```|sep=.?$")
 _UNIT = re.compile(
     r"[-=_ ]+|[(\[].*[)\]]|units?|years?|yrs|days|kg|cm|mm|mg|g|m|s|%|n|count|text|[ymd/.-]{8,10}", re.I
 )
-FOOTER = re.compile(r"(grand |sub)?totals?\b.{0,12}|sum:?|```|\(\d+ rows?( affected)?\)", re.IGNORECASE)
+_TITLE = re.compile(
+    r"\b(report|export(ed)?|extract|data(set)?|list|table|values|baskets|transactions|visits|patients|cohort"
+    r"|diagnoses)\b|^(symptoms|conditions)$|[a-z] (19|20)\d\d\b|:$",
+    re.IGNORECASE,
+)
+FOOTER = re.compile(
+    r"(grand |sub)?totals?( (rows|records|visits|patients|count))?[\s:=(\d.,)n]*|sum:?|```"
+    r"|\(\d+ rows?( affected)?\)"
+    r"|(source:|(exported|generated|printed|downloaded)(:| on| by| at| from)) .{0,80}",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
 class Frame:
-    """The data starts at row `start`. Baskets have no `columns`, and may each begin with their own id."""
+    """The data starts at row `start`. Baskets have no `columns`.
+
+    They may each begin with their own id, and have a column of remarks at place `remarks`.
+    """
 
     start: int
     columns: tuple[str, ...] | None
     has_ids: bool = False
+    remarks: int | None = None
+
+    def items(self, row: Sequence[str]) -> Sequence[str]:
+        return (
+            row[self.has_ids :]
+            if self.remarks is None
+            else [*row[self.has_ids : self.remarks], *row[self.remarks + 1 :]]
+        )
 
 
 def find_frame(rows: Rows, file_name: str, layout: Layout | None) -> Frame:
@@ -52,7 +73,9 @@ def find_frame(rows: Rows, file_name: str, layout: Layout | None) -> Frame:
             return Frame(start, _columns(body[0], body[1:], file_name))
         if layout is not None or _is_headless_table(body):
             return Frame(start, _columns([""] * max(map(width, body)), body, file_name))
-    return Frame(start, None, has_ids=_begin_with_ids(body))
+    while len(body) > 2 and (_is_title(body) or _is_numbering(body)):
+        start = list(rows).index(body.pop(0), start) + 1
+    return Frame(start, None, _begin_with_ids(body), _remarks_place(body))
 
 
 def width(row: Sequence[str]) -> int:
@@ -93,8 +116,9 @@ def _heads(above: Rows, row: Sequence[str], below: Rows, *, sure: bool) -> bool:
         return True
     if dates.are_written_dates(row[width(row) - 1 : width(row)]) or row[0].startswith("# "):
         return False
-    usual = Counter(map(width, below)).most_common(1)[0][0]
-    return usual <= width(row) or _lists_items(row[width(row) - 1])
+    return 10 * sum(width(other) > width(row) for other in below) <= len(below) or _lists_items(
+        row[width(row) - 1]
+    )
 
 
 def _lists_items(name: str) -> bool:
@@ -140,6 +164,40 @@ def _preamble_length(rows: Rows) -> int:
     below = Counter(cell for row in rows[gap:] for cell in row if cell)
     is_worded = not all(_VALUE.fullmatch(cell) for cell in above)
     return gap + 1 if is_worded and above.isdisjoint(below) and max(below.values()) > 1 else start
+
+
+def _is_title(baskets: Rows) -> bool:
+    """A title's words come in no basket, and it is worded or capitalised as no item is."""
+    first = [cell for cell in baskets[0] if cell]
+    items = Counter(cell for row in baskets[1:] for cell in row if cell)
+    if max(items.values()) < 2 or not {cell.casefold() for cell in first}.isdisjoint(
+        map(str.casefold, items)
+    ):
+        return False
+    is_one_phrase = len(first) == 1 or first[-1][-4:].isdigit() or not any(" " in item for item in items)
+    if is_one_phrase and _TITLE.search(" ".join(first)) and not _value_count(first[:1]):
+        return True
+    is_capitalised = first[0].istitle() or (first[0][0].isupper() and " " in first[0])
+    stands_out = min(items.values()) > 1 or not any(item[0].isupper() for item in items)
+    return len(first) == 1 and is_capitalised and stands_out and not any(map(str.istitle, items))
+
+
+def _is_numbering(baskets: Rows) -> bool:
+    """pandas and R head the columns of ragged baskets 0, 1, 2 or V1, V2, V3."""
+    first = [cell for cell in baskets[0] if cell]
+    prefix = first[0].rstrip("01")
+    numberings = ([f"{prefix}{number + start}" for number in range(len(first))] for start in (0, 1))
+    later = {cell for row in baskets[1:] for cell in row[not baskets[0][0] :] if cell}
+    is_alike = all(re.fullmatch(rf"{re.escape(prefix)}\d\d?", cell) for cell in later)
+    is_widest = width(baskets[0]) >= max(map(width, baskets))
+    return len(first) > 1 and first in numberings and is_widest and later.isdisjoint(first) and not is_alike
+
+
+def _remarks_place(baskets: Rows) -> int | None:
+    """A column of remarks has its heading at the end of the first basket."""
+    place = width(baskets[0]) - 1 if baskets else 0
+    is_heading = place and names.is_for_remarks(baskets[0][place])
+    return place if is_heading and not any(baskets[0][place] in row for row in baskets[1:]) else None
 
 
 def _value_count(row: Sequence[str]) -> int:

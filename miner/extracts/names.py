@@ -46,6 +46,8 @@ class Topic(StrEnum):
     UNKNOWN = "unknown"
 
 
+KIND_OF = {Topic.PROCEDURES: Kind.PROCEDURE, Topic.MEDICATIONS: Kind.MEDICATION}
+
 _ID = r"(ids?|identifier|nbr|nr|no|num|number|key|ref|sk)"
 _WHEN = r"(date|datetime|dt|dtm|dttm|time|timestamp|day)"
 _PERSON = r"(patient|pat|pt|subject|subj|person|member|mbr|bene|beneficiary|enrollee|participant|client)"
@@ -57,7 +59,7 @@ _UNIT = r"(in)?(years?|yrs?|months?|weeks?|days?)"
 
 _ROLES = {
     Role.PATIENT: (
-        rf"{_PERSON}{_ID}|id{_PERSON}|uniquepid|desynpufid|dupersid|enrolid|usubjid|visitlink",
+        rf"{_PERSON}{_ID}|id{_PERSON}|uniquepid|desynpufid|dupersid|enrolid|usubjid|(nrd)?visitlink",
         rf"{_PERSON}s?|patientcode|mrn|pid|eid|seqn|empi|hesid|nhs{_ID}|medicalrecord{_ID}",
         rf"(?!.*{_VISIT}).*(patient|person|subject|member).*{_ID}|.*(patid|mrn)",
     ),
@@ -66,10 +68,11 @@ _ROLES = {
         rf"{_VISIT}{_ID}|key(nis|nrd|ed|neds|kid)|epikey|csn|patenccsnid",
         rf"{_VISIT}|(transaction|basket|note|document)({_ID})|transaction|tid",
         r".*(visit|encounter|stay|claim)id",
+        rf"(appointment|appt|consultation|attendance){_ID}",
     ),
-    Role.ROW_ID: (r"id", rf"(study|record|rec|case|order|invoice|account){_ID}|record|case"),
+    Role.ROW_ID: (r"id", rf"(study|record|rec|case|order|invoice|bill|account){_ID}|record|case"),
     Role.DATE: (
-        rf"({_VISIT}|service|svc|event|index|baseline|{_CONDITION}|onset|contact)?(start|from)?{_WHEN}(?<!^time)(?<!^day)"
+        rf"({_VISIT}|service|sr?vc|event|index|baseline|{_CONDITION}|onset|contact)?(start|from)?{_WHEN}(?<!^time)(?<!^day)"
         rf"|dateof({_VISIT}|service|diagnosis)|start|dos|intime|admi?date|epistart|datum|fecha",
         r"days?|(study|relative|rel)days?|days?(offset|since.*|from.*)|offset(days)?",
         rf"(chart|record|recorded|note|noted|entry|result|lab|order|measurement|observation){_WHEN}|.*start{_WHEN}",
@@ -79,7 +82,7 @@ _ROLES = {
         rf"({_PERSON}|{_VISIT}|anchor|baseline|start)?age({_UNIT}|y|at.*)?|alter|edad",
         r"age(group|grp|band|range|bracket)",
     ),
-    Role.AGE_UNIT: (r"age(units?|uom)|unitsforage",),
+    Role.AGE_UNIT: (r"age(units?|uom)|unitsforage", r"units?"),
     Role.AGE_YEAR: (r"anchoryear",),
     Role.BIRTH: (
         rf"{_PERSON}?(dob|birth{_WHEN}|dateofbirth|born|brthdtc?)|dobdt",
@@ -125,12 +128,12 @@ _ROLES = {
     ),
 }
 
-# The ranks that mean something more: two of END, and one of DATE.
-DEATH, BARE_TIME, DAY_OFFSET = 1, 2, 1
+# The ranks that mean something more: two of END, one of DATE and one of AGE_UNIT.
+DEATH, BARE_TIME, DAY_OFFSET, BARE_UNIT = 1, 2, 1, 1
 
 _KINDS = {
     # "Kidney disease" is an item, and "Primary disease" a column of items.
-    Kind.CONDITION: r".*(diagnos[ie]s|diagnose|diag|dgns|dx|icd|snomed).*"
+    Kind.CONDITION: r".*(diagnos[ie]s|diagnose|diag|dgns|dx|icd|snomed).*|prognosis"
     r"|(primary|secondary|main|other|medical|chronic|health)?(condition|problem|disease|comorbidit(y|ie))s?"
     r"(code|cd|name|list|text|desc|description|conceptid|sourcevalue)?\d*",
     Kind.PROCEDURE: r".*(procedure|prcdr|hcpcs|cpt|opertn|icd10pcs).*"
@@ -140,9 +143,10 @@ _KINDS = {
 }
 # Columns that stand beside the diagnoses and are named after them.
 _NOT_AN_ITEM = re.compile(
-    rf"^(adm(?!in)|clmadm|apache|prdiag|n(dx|pr|um|diag)|has|is[dc])|admit|adm$|poa|presenton|count|priority|rank|seq"
-    rf"|order|position|version|vrsn|type|status|flag|offset|group|drg|pointer|ref\d|era|occurrence|chapter|source$"
-    rf"|modifier|(?<!snome){_WHEN}\d*$|year|^age|age$|(?<!concept)id$|\d(3d|r)$|^dxccs|^total|ind$|sw\d*$"
+    rf"^(adm(?!in)|clmadm|raw|apache|(pr|hd)diag|n(dx|pr|um|diag)|has|is[dc])|admit|adm$|referr|poa|presenton"
+    rf"|count|priority|rank|seq|order|position|version|vrsn|type|status|flag|offset|group|drg|pointer|ref\d|era"
+    rf"|occurrence|chapter|source$|modifier|(?<!snome){_WHEN}\d*$|year|^age|age$|(?<!concept)(?<!srvc)id$"
+    rf"|\d(3d|r)$|^dxccs|^total|ind$|sw\d*$"
 )
 _TOPICS = {
     Topic.PROCEDURES: r"procedure|hcpcs|cpt",
@@ -197,9 +201,13 @@ def is_conventional(name: str) -> bool:
     """Whether a cell reads like the name of a column."""
     if not name[:1].isalpha() and not name.startswith(("#", "_")):
         return False
-    if re.search(r"[,;|\t]", name):
+    if re.search(r"[,;|\t]", name) or rank(Role.AGE_UNIT, name) == BARE_UNIT:
         return False
     return item_kind(name) is not None or any(rank(role, name) is not None for role in Role)
+
+
+def is_for_remarks(name: str) -> bool:
+    return re.fullmatch(r"remarks?|comments?|notes?", _plain(name)) is not None
 
 
 def topic(table_name: str) -> Topic:

@@ -9,6 +9,7 @@ import polars as pl
 from miner.extracts import columns
 from miner.extracts.errors import InvalidMappingError
 from miner.extracts.mapping import Mapping
+from miner.extracts.names import Role
 from miner.extracts.tables import Table
 from ontology.items import Kind
 
@@ -18,6 +19,8 @@ _DOMAINS = {
     Kind.MEDICATION: ("drug", "medications"),
     Kind.PROCEDURE: ("procedure", "procedures"),
 }
+# What a query may have joined in from the person table.
+_PERSONAL = {"age": Role.AGE, "birth_date": Role.BIRTH, "sex": Role.SEX}
 _STARTS = ("{}_start_date", "{}_era_start_date", "{}_exposure_start_date", "{}_date", "{}_start_datetime")
 
 
@@ -65,7 +68,7 @@ def _having(tables: Sequence[Table], *wanted: str) -> list[Table]:
 
 def _load(table: Table, *conditions: pl.Expr, **wanted: str) -> pl.DataFrame:
     """The columns under new names, tidied, and null where the table lacks one."""
-    found = {name: column for name, old in wanted.items() if (column := table.find(old))}
+    found = {name: column for name, old in wanted.items() if old and (column := table.find(old))}
     text = pl.all().str.strip_chars()
     frame = table.load(found, *conditions).select(
         pl.when(~text.is_in(["", "NULL", "NA", "\\N"])).then(text).name.keep()
@@ -89,18 +92,42 @@ def _concepts(tables: Sequence[Table], wanted: pl.Series) -> pl.DataFrame:
     return pl.concat(found).unique("concept")
 
 
+def _own_concepts(table: Table, prefix: str) -> pl.DataFrame:
+    """What a query has joined in from the concept table, as the All of Us workbench does."""
+
+    def first(*endings: str) -> str:
+        known = (start + ending for start in ("standard_", f"{prefix}_", "") for ending in endings)
+        return next((name for name in known if table.find(name)), "")
+
+    fields = {
+        "concept": f"{prefix}_concept_id",
+        "code": first("concept_code"),
+        "code_system": first("vocabulary_id", "vocabulary"),
+        "description": first("concept_name") or f"{prefix}_name",
+    }
+    if not table.find(fields["description"]):
+        return pl.DataFrame(schema=dict.fromkeys(fields, pl.String))
+    return _load(table, **fields).select(list(fields)).filter(pl.col("concept") != "0")
+
+
 def _items(table: Table, prefix: str, tables: Sequence[Table]) -> pl.DataFrame:
     """A concept that is 0, or that the concept table lacks, falls back to the source value."""
     start = next((name.format(prefix) for name in _STARTS if table.find(name.format(prefix))), "")
+    personal = {
+        name: column for name, role in _PERSONAL.items() if (column := columns.conventional(table, role))
+    }
     frame = _load(
         table,
         patient_id="person_id",
         visit_id="visit_occurrence_id",
-        date=start or "start_date",
+        date=start or columns.conventional(table, Role.DATE) or "",
         concept=f"{prefix}_concept_id",
         source=f"{prefix}_source_value",
+        **personal,
     )
-    frame = frame.join(_concepts(tables, frame["concept"]), on="concept", how="left", maintain_order="left")
+    concepts = _concepts(tables, frame["concept"])
+    concepts = pl.concat([concepts, _own_concepts(table, prefix)]).unique("concept", keep="first")
+    frame = frame.join(concepts, on="concept", how="left", maintain_order="left")
     concept = pl.when(pl.col("concept") != "0").then("concept")
     is_named = pl.col("description").is_not_null()
     return frame.select(
@@ -109,6 +136,7 @@ def _items(table: Table, prefix: str, tables: Sequence[Table]) -> pl.DataFrame:
         "date",
         "description",
         "source",
+        *personal,
         code=pl.coalesce("code", pl.when(is_named).then(concept), "source", concept),
         code_system=pl.when(pl.col("code").is_not_null())
         .then("code_system")

@@ -6,16 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from miner.cohort import Cohort
-from miner.extracts import fhir, omop
+from miner.extracts import cells, fhir, omop
 from miner.extracts.assembly import assemble
 from miner.extracts.catalogue import distinct_groups
+from miner.extracts.columns import listing
 from miner.extracts.containers import Scratch, find_files
 from miner.extracts.errors import UnreadableExtractError
 from miner.extracts.formats import is_json, open_tables
 from miner.extracts.mapping import Layout, Mapping
 from miner.extracts.names import Role
 from miner.extracts.notes import VocabularySource
-from miner.extracts.plan import Form, Plan
+from miner.extracts.plan import Form, Part, Plan
 from miner.extracts.recognition import recognise
 from miner.extracts.report import Report, Tally, report_on
 from miner.extracts.tables import Table
@@ -88,14 +89,26 @@ def _is_plain_omop(tables: Sequence[Table], mapping: Mapping) -> bool:
 
 
 def _remark_on_guesses(plan: Plan, tally: Tally) -> None:
-    """A file with no column names gives only its values to go by."""
-    for table in (source.table for source in plan.sources if source.table.is_baskets):
-        if table.first_row > 1:
-            tally.remark(f"The baskets of {table.name} were taken to begin in row {table.first_row}.")
-        if table.has_ids:
-            tally.remark(f"The first cell of each basket in {table.name} was taken for its id.")
+    for guess in (guess for source in plan.sources for guess in source.table.guesses):
+        tally.remark(guess)
+    main = plan.sources[0]
+    is_by_patient = not main.row_is_visit and not {Role.VISIT, Role.DATE} & main.roles.keys()
+    if is_by_patient and not main.table.is_unique(main.roles[Role.PATIENT]):
+        tally.remark(f"With no visit id or date in {main.table.name}, all of a patient's rows are one visit.")
+    if plan.layout is Layout.FLAGS and (unread := _unread_flags(main)):
+        tally.remark(f"These columns hold more than yes and no, and were left out: {listing(unread)}.")
     if plan.layout is Layout.ATTRIBUTES:
         tally.remark("No column lists diagnoses, so each column's value is an item, as in colour=red.")
+
+
+def _unread_flags(part: Part) -> list[str]:
+    read = {*part.roles.values(), *(column for group in part.items for column in group.columns)}
+    values = {column: part.table.sample(column) for column in part.table.columns if column not in read}
+    return [
+        column
+        for column, sample in values.items()
+        if not cells.are_flags(sample) and 2 * sum(cells.are_flags([each]) for each in sample) > len(sample)
+    ]
 
 
 def _with_same_source(cohort: Cohort, groups: list[list[str]]) -> Cohort:

@@ -88,7 +88,8 @@ def _may_link(table: Table, column: str, role: Role, is_bare: bool) -> bool:
 def add_related_tables(plan: Plan, tables: Sequence[Table], chooser: Chooser) -> None:
     main = plan.sources[0]
     rest = [table for table in tables if all(table is not source.table for source in plan.sources)]
-    plan.dictionaries = [found for table in rest if (found := dictionary_of(table))]
+    kinds = {group.kind for source in plan.sources for group in source.items}
+    plan.dictionaries = [found for table in rest if table.kind in kinds and (found := dictionary_of(table))]
     rest = [
         table for table in rest if table.topic not in (Topic.MEDICATIONS, Topic.PROCEDURES, Topic.CONDITIONS)
     ]
@@ -116,10 +117,15 @@ def _lookups(
     parts: list[Part] = []
     linked = [(table, column) for table in tables if (column := link(table, key, known))]
     ids = {each for part in known if key in part.roles for each in part.table.sample(part.roles[key])}
-    linked.sort(
-        key=lambda pair: (pair[0].topic is not _TOPIC_OF[key], ids.isdisjoint(pair[0].sample(pair[1])))
-    )
-    for table, column in linked:
+
+    def likelihood(pair: tuple[Table, str]) -> tuple[int, ...]:
+        table, column = pair
+        # eICU keeps its stays in a table called "patient".
+        is_own, is_either = table.topic is _TOPIC_OF[key], table.topic in _TOPIC_OF.values()
+        told = sum(columns.conventional(table, role) is not None for role in wanted)
+        return is_own, is_either, told > 0, len(ids.intersection(table.sample(column))), told
+
+    for table, column in sorted(linked, key=likelihood, reverse=True):
         if not (table.topic is _TOPIC_OF[key] or table.is_unique(column)) or _test_columns(table):
             continue
         if twin := next((part for part in parts if part.table.columns == table.columns), None):

@@ -1,6 +1,6 @@
 """Reads a table of items in one pass, in far less memory than its text takes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import numpy.typing as npt
@@ -18,7 +18,11 @@ from ontology.items import Kind
 _BATCH_CELLS = 2_000_000
 # When this share of rows start a run, finding the runs saves nothing.
 _SCATTERED = 0.95
+_MANY_VALUED = (Role.PATIENT, Role.VISIT, Role.LABEL)
 MEASURED = "measured:"
+# Stands for a flag that says neither yes nor no.
+NO_ANSWER = "(neither yes nor no)"
+_BLANK, _NO, _YES, _NEITHER = range(4)
 
 
 @dataclass(frozen=True)
@@ -61,15 +65,7 @@ class _Collector:
         expressions = []
         for name, column in zip(self.names, self.group.columns, strict=True):
             text = column_at(self.table, column)
-            if self.group.form is Form.FLAGS:
-                # A "no" is kept as a missing item, which tells a visit with no conditions from an empty row.
-                text = (
-                    pl.when(cells.is_yes(text))
-                    .then(pl.lit(column))
-                    .when(text.str.strip_chars() != "")
-                    .then(pl.lit("-" if name == self.names[0] else None))
-                )
-            elif self.group.form is Form.ATTRIBUTES:
+            if self.group.form is Form.ATTRIBUTES:
                 text = pl.lit(f"{column}=") + cells.tidy(text)
             expressions.append(
                 text.cast(pl.List(self.dtype) if self.table.is_baskets else self.dtype).alias(name)
@@ -98,6 +94,32 @@ class _Collector:
         return Cells(self.group, np.concatenate(self.rows), np.concatenate(self.values), texts, self.labels)
 
 
+class _FlagCollector(_Collector):
+    """A yes stands for its column's name.
+
+    The first column's no is kept as a missing item, which tells a visit with no conditions from an empty row.
+    """
+
+    def add(self, batch: pl.DataFrame, start: int) -> None:
+        meanings = np.array([self._meaning(text or "") for text in self.categories.to_series()], np.int8)
+        for place, name in enumerate(self.names):
+            said = np.append(meanings, _BLANK)[batch[name].to_physical().fill_null(len(meanings)).to_numpy()]
+            rows = np.flatnonzero(said > (_NO if place else _BLANK)).astype(np.int32)
+            numbers = np.array([-1, len(self.names), place, len(self.names) + 1], np.int32)
+            self.rows.append(rows + start)
+            self.values.append(numbers[said[rows]])
+
+    def _meaning(self, text: str) -> int:
+        if (answer := cells.answer(text)) is not None:
+            return _YES if answer else _NO
+        if not text.strip() or text.strip() in self.group.columns:
+            return _BLANK
+        return _NO if cells.is_missing(text) else _NEITHER
+
+    def cells(self) -> Cells:
+        return replace(super().cells(), texts=pl.Series([*self.group.columns, "-", NO_ANSWER]))
+
+
 def column_at(table: Table, column: str) -> pl.Expr:
     """By position, because polars takes some names for patterns."""
     return pl.nth(table.columns.index(column))
@@ -112,11 +134,19 @@ def described_columns(part: Part) -> dict[str, str]:
 def scan(part: Part) -> Scan:
     table = part.table
     described = described_columns(part)
-    collectors = [_Collector(number, group, part) for number, group in enumerate(part.items)]
+    collectors = [
+        (_FlagCollector if group.form is Form.FLAGS else _Collector)(number, group, part)
+        for number, group in enumerate(part.items)
+    ]
     wanted = described | ({Role.LABEL: part.roles[Role.LABEL]} if Role.LABEL in part.roles else {})
-    expressions = [column_at(table, column).alias(name) for name, column in wanted.items()]
+    # Dates, ages and the like have few values, and as categories take a quarter of the room.
+    kinds = {
+        name: pl.String() if name in _MANY_VALUED else pl.Categorical(pl.Categories.random())
+        for name in wanted
+    }
+    expressions = [column_at(table, column).cast(kinds[name]).alias(name) for name, column in wanted.items()]
     expressions += [expression for collector in collectors for expression in collector.expressions()]
-    heads = [pl.DataFrame(schema=dict.fromkeys(described, pl.String))]
+    heads = [pl.DataFrame(schema={name: kinds[name] for name in described})]
     first_rows, run_of_row = [np.zeros(0, np.int32)], [np.zeros(0, np.int32)]
     row_count = run_count = 0
     with table.reading() as frame:
@@ -129,7 +159,8 @@ def scan(part: Part) -> Scan:
             is_start = _run_starts(batch, list(described), row_is_visit=part.row_is_visit)
             starts = np.flatnonzero(is_start).astype(np.int32)
             if described:
-                heads.append(batch.select(list(described)).filter(is_start))
+                said = batch.select(list(described))
+                heads.append(said if len(starts) == len(batch) else said.filter(is_start))
             first_rows.append(starts + row_count)
             run_of_row.append(np.cumsum(is_start, dtype=np.int32) + (run_count - 1))
             for collector in collectors:
@@ -150,7 +181,8 @@ def _run_starts(batch: pl.DataFrame, described: list[str], *, row_is_visit: bool
     for name in described:
         if starts.mean() > _SCATTERED:
             return np.ones(len(batch), bool)
-        starts[1:] |= batch[name][1:].ne_missing(batch[name][:-1]).to_numpy()
+        column = batch[name].to_physical()
+        starts[1:] |= column[1:].ne_missing(column[:-1]).to_numpy()
     return starts
 
 

@@ -16,10 +16,11 @@ COMMON_CATEGORIES = frozenset(
 )
 # Clinical Classifications Software numbers its groups up to here, as do most local lists.
 _LAST_GROUP_NUMBER = 300
+# The long numbers are the ends of HL7's object identifiers.
 _VERSIONS = (
-    (System.ICD10, r"10|0|100|.*(icd|i)10.*|.*6\.(90|3)"),
-    (System.ICD9, r"0?9|90|.*(icd|i)0?9.*"),
-    (System.SNOMED, r".*(snomed|sct).*"),
+    (System.ICD10, r"10|0|100|.*(icd|i)10.*|.*1138836(90|3)"),
+    (System.ICD9, r"0?9|90|.*(icd|i)0?9.*|.*1138836(103|42|2)"),
+    (System.SNOMED, r".*(snomed|sct).*|sm|.*113883696"),
     (System.LOCAL, r"local|read.*|rxnorm.*|ndc|cpt4?|hcpcs|loinc|ciel|meddra|icpc2?|omop.*"),
     (System.TEXT, r"text"),
 )
@@ -30,6 +31,12 @@ def system_called(text: str) -> System | None:
     """The system that a cell of a version column names. Medicare writes 0 for ICD-10."""
     plain = squash(text)
     return next((system for system, pattern in _VERSIONS if re.fullmatch(pattern, plain)), None)
+
+
+def names_other_kind(text: str) -> bool:
+    """Whether a cell of a version column marks its row as a procedure, a drug or a test."""
+    pattern = r".*(proc(edures?)?|pcs)|px|cpt4?|hcpcs|rxnorm.*|ndc|atc|rx|drugs?|medications?|loinc|labs?"
+    return re.fullmatch(pattern, squash(text)) is not None
 
 
 def system_in_name(column: str) -> System | None:

@@ -11,6 +11,7 @@ import polars as pl
 
 from miner.extracts import cells, grid, names
 from miner.extracts.errors import UnreadableExtractError
+from ontology.items import Kind
 
 # The one column of a table of baskets, which holds lists.
 BASKET = "basket"
@@ -32,7 +33,8 @@ class Table:
     scan: Callable[[], pl.LazyFrame]
     first_row: int = 2
     is_baskets: bool = False
-    has_ids: bool = False
+    # What was assumed about a file that has no column names.
+    guesses: tuple[str, ...] = ()
     # Finds the row at fault once a scan has failed.
     diagnose: Callable[[], str] | None = None
 
@@ -52,6 +54,11 @@ class Table:
     def topic(self) -> names.Topic:
         return names.topic(self.title)
 
+    @property
+    def kind(self) -> Kind:
+        """The kind of item that the table's name speaks of."""
+        return names.KIND_OF.get(self.topic, Kind.CONDITION)
+
     @cached_property
     def _cells(self) -> dict[str, Sequence[str]]:
         rows = [row for row in self.head if any(row) and not grid.FOOTER.fullmatch(row[0])]
@@ -62,6 +69,10 @@ class Table:
     def sample(self, column: str) -> list[str]:
         """The column's first values, without those that are missing."""
         return [cell for cell in self._cells.get(column, ()) if cell.casefold() not in cells.MISSING]
+
+    def pairs(self, column: str, other: str) -> list[tuple[str, str]]:
+        """The first rows' cells in two columns."""
+        return list(zip(self._cells.get(column, ()), self._cells.get(other, ()), strict=False))
 
     def is_unique(self, column: str) -> bool:
         values = self.sample(column)
@@ -101,7 +112,10 @@ def blank_out(frame: pl.LazyFrame, first_cells: Sequence[str]) -> pl.LazyFrame:
 
 
 def as_baskets(lists: pl.LazyFrame, frame: grid.Frame) -> pl.LazyFrame:
-    return lists.select((pl.first().list.slice(1) if frame.has_ids else pl.first()).alias(BASKET))
+    items = pl.first()
+    if frame.remarks is not None:
+        items = items.list.head(frame.remarks).list.concat(items.list.slice(frame.remarks + 1))
+    return lists.select((items.list.slice(1) if frame.has_ids else items).alias(BASKET))
 
 
 def framed(
@@ -112,8 +126,13 @@ def framed(
     scan: Callable[[], pl.LazyFrame],
     diagnose: Callable[[], str] | None = None,
 ) -> Table:
-    head = [row[frame.has_ids :] for row in rows[frame.start :]]
-    columns = frame.columns or (BASKET,)
-    return Table(
-        name, title, columns, head, scan, frame.start + 1, frame.columns is None, frame.has_ids, diagnose
-    )
+    head = [frame.items(row) for row in rows[frame.start :]]
+    if frame.columns:
+        return Table(name, title, frame.columns, head, scan, frame.start + 1, diagnose=diagnose)
+    guesses = {
+        f"The baskets of {name} were taken to begin in row {frame.start + 1}.": frame.start,
+        f"The first cell of each basket in {name} was taken for its id.": frame.has_ids,
+        f"Column {(frame.remarks or 0) + 1} of {name} was taken for remarks, and left out.": frame.remarks,
+    }
+    made = tuple(guess for guess, applies in guesses.items() if applies)
+    return Table(name, title, (BASKET,), head, scan, frame.start + 1, True, made, diagnose)

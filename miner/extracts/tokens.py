@@ -44,7 +44,7 @@ def split(texts: pl.Series, counts: Indexes, *, separator: str | None, are_codes
         listed = text.str.extract_all(r"""[^\s;|,/'"\[\]{}()]+""")
         parts = pl.when(text.str.contains(_LIST_OF_CODES)).then(listed).otherwise(parts)
     elif separator and separator != "\0":
-        parts = text.str.replace(r"^[\[{](.*)[\]}]$", "${1}").str.split(separator)
+        parts = text.str.replace(r'^[\[{](.*)[\]}]$|^"([^"]*)"$', "${1}${2}").str.split(separator)
     frame = frame.with_columns(parts.alias("text")).explode("text", empty_as_null=True)
     categories = pl.Categories.random()
     encoded = frame["text"].fill_null("").cast(pl.Categorical(categories))

@@ -52,6 +52,7 @@ def test_eicu(read):
         {
             "admissionDx.csv": "admissiondxid,patientunitstayid,admitdxname,admitdxtext\n"
             "1,11,Sepsis,Sepsis\n",
+            "apachePredVar.csv": "apachepredvarid,patientunitstayid,gender,age\n1,11,1,\n2,12,1,70\n",
             "diagnosis.csv": """
                 diagnosisid,patientunitstayid,activeupondischarge,diagnosisoffset,diagnosisstring,icd9code,diagnosispriority
                 1,11,True,72,pulmonary|respiratory failure|acute,"518.81, J96.00",Primary
@@ -69,6 +70,7 @@ def test_eicu(read):
     )
     assert baskets(reading) == [["401.9", "518.81"], ["244.9", "965.4", "E980.2"]]
     assert (reading.report.patients, ages(reading), dates(reading)) == (1, [90, 70], [None, None])
+    assert sexes(reading) == ["female", "female"]
 
 
 def test_medicare_claims_of_several_kinds_and_years(read):
@@ -109,6 +111,7 @@ def test_a_whole_synthea_export(read):
         {
             "allergies.csv": "START,PATIENT,ENCOUNTER,CODE,DESCRIPTION\n2019-01-01,p1,e1,419263009,Pollen\n",
             "claims.csv": "Id,PATIENTID,DIAGNOSIS1,DIAGNOSIS2,APPOINTMENTID\nc1,p1,185347001,,e1\n",
+            "claims_transactions.csv": "ID,CLAIMID,EPISODEID,PATIENTID\nt1,c1,x,p1\nt2,c2,x,p1\n",
             "conditions.csv": """
                 START,STOP,PATIENT,ENCOUNTER,SYSTEM,CODE,DESCRIPTION
                 2019-01-01,,p1,e1,http://snomed.info/sct,44054006,Diabetes
@@ -148,6 +151,8 @@ def test_a_whole_synthea_export(read):
             "B,C,R079,201,I10,E119",
         ),
         ("CLM_ID,PRNCPAL_DGNS_CD,ICD_DGNS_CD1,ICD_DGNS_VRSN_CD1,ICD_DGNS_CD2", "1,I10,I10,0,E119"),
+        ("DIAG1,DIAG2,DIAG3,HDDIAG1,REFERRAL_DX", "I10,E119,-15,R079,R51"),
+        ("PATID,DX1,DX2,DX_TYPE,RAW_DX", "1,I10,E119,10,R51"),
         ("EPIKEY,STARTAGE,DIAG_01,DIAG_02,OPERTN_01", "1,40,I10X,E119,W371"),
         ("MRN,Primary Diagnosis,Secondary Diagnosis", "1,I10 - Essential hypertension,E11.9 Type 2 diabetes"),
     ],
@@ -209,3 +214,34 @@ def test_two_plausible_readings_are_asked_about(read, files, field, answer):
     assert question.field == field
     assert answer in question.choices
     assert read(files, **{field: answer}).report.items == 1
+
+
+def test_readmissions_are_linked_to_their_patient(read):
+    report = read("KEY_NRD,NRD_VisitLink,I10_DX1,I10_DX2\n1,ab,I10,\n2,ab,E119,I10\n").report
+    assert (report.visits, report.patients) == (2, 1)
+
+
+def test_units_count_only_beside_the_age(read):
+    assert ages(read("AGE,UNITS,DX1,DX2\n6,2,486,\n")) == [0.5]
+    assert ages(read("AGE,DX1,DX2,UNITS\n6,486,,2\n")) == [6]
+
+
+def test_medicare_drug_events_are_medications(read):
+    files = {
+        "claims.csv": "DESYNPUF_ID,CLM_ID,ICD9_DGNS_CD_1,ICD9_DGNS_CD_2\nA,1,4019,\n",
+        "Prescription_Drug_Events.csv": "DESYNPUF_ID,PDE_ID,SRVC_DT,PROD_SRVC_ID\nA,2,20090105,00000000001\n",
+    }
+    reading = read(files, kinds="medication")
+    assert (baskets(reading)[1], dates(reading)[1]) == (["medication:00000000001"], "2009-01-05")
+
+
+def test_names_in_another_script_do_not_make_codes_local(read):
+    assert baskets(read("visit,dx,description\n1,4019,高血压\n1,4280,CHF\n")) == [["401.9", "428.0"]]
+
+
+def test_a_table_about_diseases_is_not_one_of_visits(read):
+    files = {
+        "cases.csv": "Disease,Symptom_1,Symptom_2\nFlu,cough,fever\nFlu,cough,\n",
+        "advice.csv": "Disease,Precaution\nFlu,rest\nCold,rest\n",
+    }
+    assert baskets(read(files)) == [["Flu", "cough", "fever"], ["Flu", "cough"]]

@@ -93,6 +93,9 @@ SAVED = {
     "zip": zipped(
         **{"a/x.csv.gz": gzip.compress(CLEAN.encode()), "__MACOSX/a/._x.csv": "\0\5", "README.txt": "a b"}
     ),
+    "lines in one column": workbook(Data=[[line] for line in CLEAN.splitlines()]),
+    "lines in quotes": "".join(f'"{line}"\n' for line in CLEAN.replace('"', '""').splitlines()),
+    "source line": CLEAN + "\nExported on 2024-01-01\n",
     "parquet": parquet(TYPED),
     "xlsx": workbook(About=[["Made in 2024"]], Data=[["Report"], [], TYPED.columns, *TYPED.rows()]),
 }
@@ -109,6 +112,8 @@ def test_a_saved_copy_reads_like_the_clean_file(read, name):
         ("cp1251", "Сахарный диабет"),
         ("cp932", "糖尿病の疑い"),
         ("cp1252", "Ménière"),
+        ("cp1252", "é"),
+        ("gb18030", "高血压"),
         ("cp1252", "Behçet disease"),
     ],
 )

@@ -1,13 +1,17 @@
+from random import Random
+
+import polars as pl
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from miner.extracts import Mapping, UnreadableExtractError, describe_extract
+from miner.extracts import Mapping, UnreadableExtractError, arrays, describe_extract
 from miner.extracts.errors import InvalidMappingError
 from tests.extracts.views import ages, baskets, labels, sexes, skipped, systems
 
 CODES = [["250.00", "401.9"], ["401.9"], ["272.4", "401.9", "V58.61"]]
 WORDS = [["cough", "sore throat"], ["cough"], ["cough", "fever", "sore throat"]]
+WORDED = "cough,sore throat\ncough\nfever,cough,sore throat\n"
 
 
 @pytest.mark.parametrize(
@@ -28,6 +32,46 @@ WORDS = [["cough", "sore throat"], ["cough"], ["cough", "fever", "sore throat"]]
         ("basket", "Export of 3 visits\n401.9 250.00\n401.9\nV58.61 272.4 401.9\n", CODES),
         ("basket", "T1,4019,25000\nT2,4019\nT3,V5861,2724,4019\n", CODES),
         ("basket", 'cough,"sore throat"\n\nCOUGH\nfever, cough,sore  throat.\n', WORDS),
+        ("basket", "Clinic export 2024\n" + WORDED, WORDS),
+        ("basket", "Flu season, 2024\n" + WORDED, WORDS),
+        ("basket", "Ward Seven\n" + WORDED, WORDS),
+        ("basket", "gout\n" + WORDED, [["gout"], *WORDS]),
+        ("basket", "0,1,2\n" + WORDED, WORDS),
+        ("basket", ",0,1,2\n0,cough,sore throat\n1,cough\n2,fever,cough,sore throat\n", WORDS),
+        ("basket", WORDED + "\nSource: ward records\n", WORDS),
+        ("basket", WORDED + "total deafness\n", [*WORDS, ["total deafness"]]),
+        ("basket", '"cough,sore throat"\n"cough"\n"fever,cough,sore throat"\n', WORDS),
+        ("basket", 'cough,sore throat,Remarks\n"cough",,seen\nfever,cough,late,sore throat\n', WORDS),
+        ("basket", "Clinic report\na b\nb c\na c d\n", [["a", "b"], ["b", "c"], ["a", "c", "d"]]),
+        ("basket", "0 1 2 3\n4 5\n6 7\n", [["0", "1", "2", "3"], ["4", "5"], ["6", "7"]]),
+        ("flags", "cough,fever,sore throat,Remarks\n1,0,1,x\n\uff11,0,0,x\n1,1,1,x\n", WORDS),
+        (
+            "flags",
+            "Disease,cough,fever,Result\nFlu,Yes,No,a\nFlu,No,Yes,a\n",
+            [["Flu", "cough"], ["Flu", "fever"]],
+        ),
+        (
+            "wide",
+            "Item(s),Item 1,Item 2,Item 3\n2,cough,sore throat\n1,cough\n3,fever,cough,sore throat\n",
+            WORDS,
+        ),
+        (
+            "wide",
+            "Disease,Symptom_1,Symptom_2\nFlu,cough,fever\nFlu,cough,\n",
+            [["Flu", "cough", "fever"], ["Flu", "cough"]],
+        ),
+        ("long", "visit,icd10,icd10_category\n1,E119,E11\n1,I10,I10\n", [["E11.9", "I10"]]),
+        ("long", "mrn,seen_on,dx\n1,2020-01-15,486\n1,2020-03-15,4019\n", [["486"], ["401.9"]]),
+        ("long", "mrn,appointment_id,dx\n1,7,486\n1,8,4019\n", [["486"], ["401.9"]]),
+        (
+            "attributes",
+            "smoking,lung disease\n1,2\n2,1\n2,2\n",
+            [
+                ["lung disease=2", "smoking=1"],
+                ["lung disease=1", "smoking=2"],
+                ["lung disease=2", "smoking=2"],
+            ],
+        ),
         ("basket", "1 5\n2 5\n3 6\n", [["1", "5"], ["2", "5"], ["3", "6"]]),
         ("basket", "a,b\nc,d\nc,d\n", [["a", "b"], ["c", "d"], ["c", "d"]]),
         ("basket", 'a,"b\nc"\na\n', [["a", "b c"], ["a"]]),
@@ -178,3 +222,36 @@ def test_a_copied_note_is_counted_once(read):
 def test_what_is_guessed_about_baskets_is_said(read):
     remarks = read("# Made today\nT1,a,b\nT2,a\nT3,b\n").report.remarks
     assert ["row 2" in remarks[0], "its id" in remarks[1]] == [True, True]
+
+
+def test_an_unclear_flag_is_reported_and_its_column_kept(read):
+    reading = read("htn,copd,asthma,stage\nYes,Yes,No,1\nNo,Not sure,Yes,0\nNo,Yes,No,9\nYes,No,No,0\n")
+    assert baskets(reading) == [["copd", "htn"], ["asthma"], ["copd"], ["htn"]]
+    assert skipped(reading) == {"neither yes nor no": [3]}
+    assert "left out: stage" in reading.report.remarks[0]
+
+
+def test_a_column_of_few_values_is_no_visit_id(read):
+    assert read("ward,dx\n" + "A,4019\nB,486\n" * 60).report.visits == 120
+    assert read("ward,sex,dx\nA,F,4019\nA,M,486\n").report.visits == 2
+
+
+def test_merging_a_patients_rows_is_said(read):
+    assert "are one visit" in read("patient,dx\nA,4019\nA,486\n").report.remarks[0]
+
+
+def test_rows_of_procedures_among_diagnoses_are_skipped(read):
+    reading = read("visit,code_type,code\n1,ICD9CM,4019\n1,ICD9Proc,3995\n1,CPT,99213\n1,ICD9CM,486\n")
+    assert baskets(reading) == [["401.9", "486"]]
+    assert skipped(reading) == {"code of a procedure, drug or test": [3, 4]}
+
+
+@pytest.mark.parametrize("buckets", [1, 3, 1 << 20])
+def test_rows_are_numbered_rightly_when_hashes_collide(monkeypatch, buckets):
+    hash_rows = pl.DataFrame.hash_rows
+    monkeypatch.setattr(pl.DataFrame, "hash_rows", lambda keys, seed: hash_rows(keys, seed) % buckets * 1024)
+    rows = [(random.choice(["a", "b", None]), random.randrange(9)) for random in map(Random, range(200))]
+    numbers, firsts = arrays.number_rows(pl.DataFrame(rows, schema=["patient", "visit"], orient="row"))
+    distinct = list(dict.fromkeys(rows))
+    assert numbers.tolist() == [distinct.index(row) for row in rows]
+    assert firsts.tolist() == [rows.index(row) for row in distinct]

@@ -117,3 +117,24 @@ def test_bulk_files_give_medications_on_request(read):
 def test_a_broken_line_is_named(read, second, cause):
     with pytest.raises(UnreadableExtractError, match=f"Line 2 of c.ndjson is not.* {cause}"):
         read({"c.ndjson": json.dumps(condition("44054006", "Patient/p")) + "\n" + second})
+
+
+def test_an_omop_query_brings_its_own_names_and_ages(read):
+    reading = read("""
+        person_id,condition_concept_id,standard_concept_name,standard_concept_code,standard_vocabulary,gender,age
+        1,201826,Type 2 diabetes,44054006,SNOMED,F,60
+    """)
+    assert labels(reading) == {"44054006": "Type 2 diabetes"}
+    assert (ages(reading), sexes(reading)) == ([60], ["female"])
+
+
+def test_references_by_identifier_and_systems_by_oid(read):
+    old = {"coding": [{"system": "urn:oid:2.16.840.1.113883.6.103", "code": "4019"}]}
+    patient = "Patient?identifier=https://example.org/mrn|77"
+    resources = [
+        condition("", patient, "Encounter/e", onsetDateTime="2001-05-01") | {"code": old},
+        {"resourceType": "Encounter", "id": "e", "period": {"start": "2010-01-01"}},
+        {"resourceType": "Patient", "id": "p", "identifier": [{"value": "77"}], "birthDate": "1970-01-01"},
+    ]
+    reading = read({"all.ndjson": "\n".join(map(json.dumps, resources))})
+    assert (baskets(reading), dates(reading), ages(reading)) == ([["401.9"]], ["2010-01-01"], [40])
