@@ -15,7 +15,7 @@ from miner.notes.scores import Scorer
 from ontology.hierarchy import Hierarchy, open_hierarchy
 from ontology.vocabulary import Vocabulary, bundled_vocabulary
 
-# A typical concept has a fifth of the top PageRank, so these raise its word by a tenth, up to threefold.
+# A typical concept has a fifth of the top PageRank, so these make its word weigh 1.06 to 3 times as much.
 SCALES = (0.3, 1.0, 3.0, 10.0)
 # With no test notes, two folds of five are set aside: the 60/40 split of Prasath and O'Reilly.
 _TEST_FOLDS = 2

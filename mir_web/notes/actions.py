@@ -63,6 +63,7 @@ def train_model(
     try:
         for part, file in files.items():
             default_storage.save(model.upload_name(part), file)
+            file.close()
     except BaseException:
         erase_folder(model.folder)
         model.delete()

@@ -56,7 +56,9 @@ def draw(concept: Concept) -> Drawing:
 
     def place(node: Node, via: Node | None) -> int:
         onward = [other for other in concept.nodes if nearer[other][:1] == [node]]
-        onward.sort(key=lambda other: (relations[node.id, other.id], other.name))
+        # The centre's own kinds come before its parents, whose many children would push them out of sight.
+        first = "broader" if via else "narrower"
+        onward.sort(key=lambda other: (relations[node.id, other.id] != first, other.name))
         # The centre has the top row to itself. Any other node stands level with the first that it leads to.
         heights = [] if via and onward else [MARGIN + ROW * next(rows)]
         heights += [place(other, node) for other in onward]

@@ -60,10 +60,17 @@ class MethodResultSerializer(Plain):
 
 
 class TextModelSerializer(serializers.ModelSerializer[TextModel]):
+    method = serializers.CharField(
+        read_only=True, help_text="The one asked for. Empty when all are compared."
+    )
+    stored_method = serializers.CharField(
+        read_only=True, help_text="The one that labels cohorts, once trained."
+    )
+
     class Meta:
         model = TextModel
         fields = ["id", "name", *JOB_FIELDS, "method", "stored_method", "training_notes", "test_notes"]
-        read_only_fields = fields
+        read_only_fields = ["name", *JOB_FIELDS, "training_notes", "test_notes"]
 
 
 class TextModelDetailSerializer(TextModelSerializer):
@@ -110,7 +117,7 @@ class LabellingSerializer(serializers.ModelSerializer[Labelling]):
     class Meta:
         model = Labelling
         fields = ["id", "model", "cohort", "name", *JOB_FIELDS, "items"]
-        read_only_fields = fields
+        read_only_fields = ["model", "cohort", "name", *JOB_FIELDS]
 
 
 class ImportanceQuestionSerializer(Plain):

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from miner.notes.methods import METHODS
 from miner.privacy import MIN_PATIENTS
-from mir_web.browse.views import signed_in
+from mir_web.accounts.views import signed_in
 from mir_web.notes import actions, forms, results
 from mir_web.notes.models import TextModel
 from ontology.errors import MirError
