@@ -228,6 +228,9 @@ def _coded(table: Table, among: Sequence[str], *, trusted: bool) -> list[str]:
         )
         for column in family
     ]
+    if any(names.item_kind(column) is Kind.PROCEDURE for column in table.columns):
+        # Beside columns that say "diagnosis", a bare ICD9_CODE is the procedure's.
+        found = [column for column in found if re.search("diag|dgns|dx", column.lower())] or found
     alone = [family[0] for family in families if len(family) == 1 and family[0] in found]
     for column in reversed(alone):
         if any(other != column and other in found and _restates(table, column, other) for other in alone):

@@ -9,7 +9,7 @@ import polars as pl
 
 MISSING = frozenset(
     {"", "?", ".", "-", "--", "-----", "null", "na", "n/a", "nan", "nat", "none", "<na>", "\\n", "(null)"}
-    | {"missing", "unknown", "-1", "-7", "-8", "-9", "-99", "-0009", "-9.0"}
+    | {"missing", "unknown", "blank", "not applicable", "-1", "-7", "-8", "-9", "-99", "-0009", "-9.0"}
     | {"#n/a", "#value!", "#ref!", "#div/0!", "#name?"}
 )
 YES = frozenset(

@@ -17,6 +17,9 @@ _LISTED_COLUMNS = 40
 # A complaint or a diagnosis in words is shorter than this; a note is longer.
 _SHORTEST_NOTE = 60
 _MOST_SEXES = 10
+# In more rows than a few, a column with so few values holds classes and not ids.
+_FEW_ROWS, _MOST_CLASSES = 20, 12
+# The share of a flag column that may say neither yes nor no.
 _UNCLEAR_SHARE = 0.25
 
 
@@ -119,8 +122,15 @@ def _preference(column: str) -> tuple[bool, int, str]:
 
 
 def _holds_ids(table: Table, column: str) -> bool:
+    """Under a name such as EPISODE, DISCHARGE or PT there may be a class, a date or a flag."""
     values = table.sample(column)
-    return bool(values) and not (len(values) > 20 and cells.are_flags(values) and len(set(values)) == 2)
+    distinct = set(values)
+    if len(values) > _FEW_ROWS and len(distinct) == 2 and cells.are_flags(distinct):
+        return False
+    if not names.may_be_class(column):
+        return bool(values)
+    is_class = len(values) > _FEW_ROWS and len(distinct) <= min(_MOST_CLASSES, len(values) / 5)
+    return bool(values) and not is_class and not dates.are_written_dates(values[:_FEW_ROWS])
 
 
 def _holds_times(table: Table, column: str) -> bool:

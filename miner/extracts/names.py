@@ -136,15 +136,15 @@ _KINDS = {
     Kind.CONDITION: r".*(diagnos[ie]s|diagnose|diag|dgns|dx|icd|snomed).*|prognosis"
     r"|(primary|secondary|main|other|medical|chronic|health)?(condition|problem|disease|comorbidit(y|ie))s?"
     r"(code|cd|name|list|text|desc|description|conceptid|sourcevalue)?\d*",
-    Kind.PROCEDURE: r".*(procedure|prcdr|hcpcs|cpt|opertn|icd10pcs).*"
+    Kind.PROCEDURE: r".*(procedure|proccode|proccd|prcdr|hcpcs|cpt|opertn|icd10pcs).*"
     r"|(i10|icd9|icd10)?(pc|pr|proc|px)(code|cd)?\d*",
     Kind.MEDICATION: r"(drugs?|medications?|medicines?|meds?|rx|ndc|atc|rxnorm|rxcui)(name|code|cd|list)?\d*"
     r"|prodsrvcid",
 }
 # Columns that stand beside the diagnoses and are named after them.
 _NOT_AN_ITEM = re.compile(
-    rf"^(adm(?!in)|clmadm|raw|apache|(pr|hd)diag|n(dx|pr|um|diag)|has|is[dc])|admit|adm$|referr|poa|presenton"
-    rf"|count|priority|rank|seq|order|position|version|vrsn|type|status|flag|offset|group|drg|pointer|ref\d|era"
+    rf"^(adm(?!in)|clmadm|raw|diagsc|apache|(pr|hd)diag|n(dx|pr|um|diag)|has|is[dc])|admit|adm$|referr|poa|presenton"
+    rf"|visitreason|count|priority|rank|seq|order|position|version|vrsn|type|status|flag|offset|group|drg|pointer|ref\d|era"
     rf"|occurrence|chapter|source$|modifier|(?<!snome){_WHEN}\d*$|year|^age|age$|(?<!concept)(?<!srvc)id$"
     rf"|\d(3d|r)$|^dxccs|^total|ind$|sw\d*$"
 )
@@ -204,6 +204,14 @@ def is_conventional(name: str) -> bool:
     if re.search(r"[,;|\t]", name) or rank(Role.AGE_UNIT, name) == BARE_UNIT:
         return False
     return item_kind(name) is not None or any(rank(role, name) is not None for role in Role)
+
+
+def may_be_class(name: str) -> bool:
+    """Whether a name that could be an id's is as often that of a kind of patient or visit."""
+    bare = "pt|pat|member|adm|admit|admission|discharge|episode|stay|hospitali[sz]ation"
+    return (
+        re.fullmatch(rf"{bare}|.+(type|class|status|race|department|source){_ID}", _plain(name)) is not None
+    )
 
 
 def is_for_remarks(name: str) -> bool:

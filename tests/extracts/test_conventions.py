@@ -153,6 +153,8 @@ def test_a_whole_synthea_export(read):
         ("CLM_ID,PRNCPAL_DGNS_CD,ICD_DGNS_CD1,ICD_DGNS_VRSN_CD1,ICD_DGNS_CD2", "1,I10,I10,0,E119"),
         ("DIAG1,DIAG2,DIAG3,HDDIAG1,REFERRAL_DX", "I10,E119,-15,R079,R51"),
         ("PATID,DX1,DX2,DX_TYPE,RAW_DX", "1,I10,E119,10,R51"),
+        ("PRINC_DIAG_CODE,OTH_DIAG_CODE_1,PRINC_SURG_PROC_CODE,PRINC_ICD9_CODE", "I10,E119,3995,3995"),
+        ("DIAG1,DIAG2,DIAGSC1,DX_Visit_Reason1", "I10,E119,8952,R51"),
         ("EPIKEY,STARTAGE,DIAG_01,DIAG_02,OPERTN_01", "1,40,I10X,E119,W371"),
         ("MRN,Primary Diagnosis,Secondary Diagnosis", "1,I10 - Essential hypertension,E11.9 Type 2 diabetes"),
     ],
@@ -245,3 +247,24 @@ def test_a_table_about_diseases_is_not_one_of_visits(read):
         "advice.csv": "Disease,Precaution\nFlu,rest\nCold,rest\n",
     }
     assert baskets(read(files)) == [["Flu", "cough", "fever"], ["Flu", "cough"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("EPISODE", "1 2 -9"),
+        ("ADMIT", "-7 3 1"),
+        ("DISCHARGE", "2016Q1"),
+        ("PT", "0"),
+        ("patient_type_id", "3 4"),
+    ],
+)
+def test_a_class_of_visits_does_not_merge_them(read, name, values):
+    rows = "".join(f"{value},4019,486\n" for value in values.split() * 40)
+    report = read(f"{name},DIAG1,DIAG2\n{rows}").report
+    assert report.visits == report.patients == rows.count("\n")
+
+
+def test_a_column_called_admission_may_hold_ids_or_dates(read):
+    assert read("admission,dx\n" + "".join(f"{row // 3},4019\n" for row in range(90))).report.visits == 30
+    assert dates(read("mrn,admission,dx\n1,2020-01-15,4019\n")) == ["2020-01-15"]
