@@ -20,6 +20,10 @@ from ontology.items import Item, Kind
 from ontology.vocabulary import Vocabulary
 
 REDUNDANT = "redundant"
+_NAMES = pl.List(pl.String)
+_FINDING_SCHEMA = pl.Schema(
+    {"kind": pl.String(), "found": _NAMES, "remove": _NAMES, "add": _NAMES, "count": pl.Int64()}
+)
 
 
 @dataclass(frozen=True)
@@ -79,8 +83,7 @@ class Checker:
 
     def to_frame(self, findings: Sequence[Finding]) -> pl.DataFrame:
         """A row for each finding in each document. For medical records, each finding with its count."""
-        schema = {"kind": pl.String, **dict.fromkeys(("found", "remove", "add"), pl.List(pl.String))}
-        frame = pl.DataFrame([each.to_dict() for each in findings], schema=schema | {"count": pl.Int64})
+        frame = pl.DataFrame([each.to_dict() for each in findings], schema=_FINDING_SCHEMA)
         if self.cohort.documents is None:
             return frame
         rows = pl.Series([list(each.rows) for each in findings], dtype=pl.List(pl.UInt32))
