@@ -6,8 +6,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
+from ontology.decoding import text_of
 from ontology.errors import MirError
 from ontology.vocabulary import Vocabulary
 
@@ -51,7 +50,7 @@ def read_pairs(path: Path) -> list[tuple[str, str]]:
         content = file.read(MAX_FILE_BYTES + 1)
     if len(content) > MAX_FILE_BYTES:
         raise PairsFileError(f"{path.name} is over the limit of {MAX_FILE_BYTES // 10**6} MB. Split it.")
-    text = str(from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best() or "").lstrip("\ufeff")
+    text = text_of(content) or ""
     try:
         return list(_from_json_lines(text) if text.lstrip().startswith("{") else _from_table(text))
     except (csv.Error, PairsFileError) as error:

@@ -12,6 +12,9 @@ for name in [name for name in os.environ if name.startswith("NCBI_")] + [
 ]:
     os.environ.pop(name, None)
 os.environ["MIR_HOME"] = tempfile.mkdtemp(prefix="mir-test-")
+# Child processes escape the block on sockets, so every outside address is turned to a closed port.
+for name in ("NCBI_BASE_URL", "MIR_MESH_URL", "MIR_SEMANTIC_NETWORK_URL", "MIR_PUBMED_FILES_URL"):
+    os.environ[name] = "http://127.0.0.1:9/"
 os.environ["MIR_DEBUG"] = "1"
 atexit.register(shutil.rmtree, os.environ["MIR_HOME"], ignore_errors=True)
 

@@ -112,6 +112,8 @@ class Explainer:
             edges += [Edge(end, parent, "vocabulary", relation="isa"), self._direct_edge(wide, "direct")]
         # A metered source pays for exact counts only where the verdict rests on the bridges.
         if finding.status is Reason.BRIDGE or not self._reader.source.metered:
+            if self._reader.source.metered:
+                self._reader.source.counts([step for path in self._paths(finding) for step in path])
             for path in self._paths(finding):
                 for level, step in enumerate(path[1:-1], 1):
                     nodes.setdefault(step, self._node(step, "bridge", level))

@@ -1,6 +1,5 @@
 """Text files: CSV and its relatives, and baskets."""
 
-import codecs
 import csv
 import io
 import re
@@ -10,7 +9,6 @@ from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 
-import chardet
 import polars as pl
 
 from miner.extracts import grid, tables
@@ -18,6 +16,7 @@ from miner.extracts.containers import BLOCK_BYTES, File
 from miner.extracts.errors import UnreadableExtractError
 from miner.extracts.mapping import Layout
 from miner.extracts.tables import OVERFLOW, Table
+from ontology.decoding import encoding_of
 
 _HEAD_BYTES = 1 << 20
 _TAIL_BYTES = 1 << 12
@@ -27,9 +26,6 @@ _LONE_RETURN = re.compile(rb"\r[^\n]")
 _SPACE = " "
 # In order of preference: a comma may also be part of a name or a number.
 _SEPARATORS = ("\t", ";", "|", ",")
-# What spreadsheets and databases write.
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-_ENCODINGS += ["cp1252", "cp1251", "cp932", "gb18030", "cp949"]
 _LONGEST_CELL = 1 << 26
 
 
@@ -93,8 +89,8 @@ def _has_row_names(text: str, rows: grid.Rows) -> bool:
 
 
 def _encoding(sample: bytes, name: str) -> str:
-    if found := chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=len(sample) + 1)["encoding"]:
-        return codecs.lookup(found).name
+    if found := encoding_of(sample):
+        return found
     raise UnreadableExtractError(f"{name} is not text, xlsx or Parquet. Save it as CSV in UTF-8.")
 
 

@@ -22,19 +22,19 @@ class NotTextError(MirError):
 @out_option
 def command(file: BinaryIO, kind: str | None, out: Path | None) -> None:
     """Link each line of FILE to MeSH concepts. FILE may be - for standard input."""
-    import charset_normalizer
     import polars as pl
 
     from mir_web.home import current_vocabulary
+    from ontology.decoding import text_of
     from ontology.linker import Linker
 
-    decoded = charset_normalizer.from_bytes(file.read(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    decoded = text_of(file.read())
     if decoded is None:
         raise NotTextError("The file is not plain text. Give one label on each line.")
     vocabulary = current_vocabulary()
     linker = Linker(vocabulary)
     rows = []
-    for line in filter(None, map(str.strip, str(decoded).splitlines())):
+    for line in filter(None, map(str.strip, decoded.splitlines())):
         found = linker.link_text(line, Kind(kind) if kind else None)
         names = [vocabulary.name(concept) for concept in found.concepts]
         rows.append((line, list(found.concepts), names, str(found.how), found.confidence))

@@ -40,6 +40,7 @@ app.conf.update(
     broker_connection_max_retries=None,
     broker_connection_retry_on_startup=True,
     worker_prefetch_multiplier=1,
+    worker_lost_wait=1,
     worker_hijack_root_logger=False,
     worker_proc_alive_timeout=60,
 )
