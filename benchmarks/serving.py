@@ -23,7 +23,7 @@ from tests.services import Postgres, Redis
 THESIS_SCALE = ("--visits", 3_115_630, "--items", 5_819)
 THESIS_THRESHOLDS = {"min_count": 5, "min_confidence": 0.65}
 # On the hospital discharge survey these give a little over 100,000 rules.
-MANY_RULES = {"min_count": 26, "min_lift": 1.5}
+MANY_RULES = {"min_count": 25, "min_lift": 1.5}
 SAMPLES = 40
 CLIENTS, LOAD_SECONDS = 20, 60
 
