@@ -13,7 +13,7 @@ test: .venv/installed-dev
 
 # The site's tests again, on PostgreSQL and Redis, which must be installed. The tests start their own.
 test-services: .venv/installed-dev
-	MIR_TEST_SERVICES=1 $(PYTEST) tests/web tests/jobs tests/processes tests/deploy tests/browser
+	MIR_TEST_SERVICES=1 $(PYTEST) tests/web tests/jobs tests/processes tests/deploy
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

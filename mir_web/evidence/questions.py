@@ -41,9 +41,10 @@ class Question:
 
         source, vocabulary = open_source(self.source), current_vocabulary()
         options = JudgingOptions.from_dict(self.to_dict())
+        size = {"source_size": source.size}
         if self.c:
-            return explain(source, vocabulary, self.a, self.c, options, ranking=self.ranking)
+            return explain(source, vocabulary, self.a, self.c, options, ranking=self.ranking) | size
         partners = discover(
             source, vocabulary, self.a, options, ranking=self.ranking, among=self.among, limit=self.top
         )
-        return {"results": partners}
+        return {"results": partners} | size

@@ -97,6 +97,7 @@ class ExplanationSerializer(PairSerializer):
     verdict = serializers.CharField()
     reason = serializers.CharField()
     why = serializers.CharField()
+    source_size = serializers.IntegerField()
     graph = serializers.DictField(child=serializers.ListField(child=serializers.DictField()))
 
 
@@ -109,6 +110,7 @@ class PartnerSerializer(PairSerializer):
 
 
 class PartnerListSerializer(Plain):
+    source_size = serializers.IntegerField()
     results = PartnerSerializer(many=True)
 
 
