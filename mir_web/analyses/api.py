@@ -28,10 +28,9 @@ from mir_web.analyses.models import Analysis, Rule
 from mir_web.analyses.records import json_record
 from mir_web.analyses.viewer import Viewer
 from mir_web.api.authentication import user_of
+from mir_web.api.endpoints import KEY, valid
 from mir_web.cohorts.access import open_cohort
 from mir_web.cohorts.models import Role
-
-KEY = "[0-9]{1,18}"
 
 
 def _parameter(name: str, field: forms.Field) -> OpenApiParameter:
@@ -42,12 +41,6 @@ def _parameter(name: str, field: forms.Field) -> OpenApiParameter:
 
 
 RULE_FILTERS = [_parameter(name, each.field) for name, each in RuleFilter.base_filters.items()]
-
-
-def _valid(shape: type[serializers.Serializer[Any]], data: Any) -> dict[str, Any]:
-    serializer = shape(data=data)
-    serializer.is_valid(raise_exception=True)
-    return dict(serializer.validated_data)
 
 
 def _id_in_query(request: Request, name: str) -> int | None:
@@ -105,7 +98,7 @@ class AnalysisViewSet(GenericViewSet[Analysis]):
     @extend_schema(request=shapes.StartSerializer, responses={201: shapes.AnalysisDetailSerializer})
     def create(self, request: Request) -> Response:
         """Start an analysis. The options are the flags of `mir analyze`, with underscores."""
-        options = _valid(shapes.StartSerializer, request.data)
+        options = valid(shapes.StartSerializer, request.data)
         cohort, role = open_cohort(request.user, options["cohort"], least=Role.RESEARCHER)
         analysis = actions.start_analysis(
             cohort=cohort,
@@ -126,7 +119,7 @@ class AnalysisViewSet(GenericViewSet[Analysis]):
     def partial_update(self, request: Request, pk: str) -> Response:
         """Rename an analysis, or blind or unblind it."""
         actions.edit_analysis(
-            analysis=self._managed(pk).analysis, **_valid(shapes.EditSerializer, request.data)
+            analysis=self._managed(pk).analysis, **valid(shapes.EditSerializer, request.data)
         )
         return self.retrieve(request, pk)
 
@@ -155,7 +148,7 @@ class AnalysisViewSet(GenericViewSet[Analysis]):
     def rejudge(self, request: Request, pk: str) -> Response:
         """Judge the same rules with another method or source. Reviews are kept."""
         analysis = self._managed(pk).analysis
-        actions.rejudge_analysis(analysis=analysis, options=_valid(shapes.JudgingSerializer, request.data))
+        actions.rejudge_analysis(analysis=analysis, options=valid(shapes.JudgingSerializer, request.data))
         return self.retrieve(request, pk)
 
     @extend_schema(
@@ -252,7 +245,7 @@ class LookupView(APIView):
     @extend_schema(request=shapes.LookupSerializer, responses=shapes.LookupResultSerializer)
     def post(self, request: Request) -> Response:
         """The rules whose antecedent a patient meets. It is a POST so that no code lands in a URL."""
-        asked = _valid(shapes.LookupSerializer, request.data)
+        asked = valid(shapes.LookupSerializer, request.data)
         viewer = Viewer.of(request.user, asked["analysis"])
         match = match_codes(viewer, asked["codes"])
         rules = applying(_filtered(RuleFilter(asked, viewer=viewer, user=request.user)), list(match.items))

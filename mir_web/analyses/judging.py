@@ -16,6 +16,7 @@ from django.utils import timezone
 from literature.claims import Judge, Judgement
 from literature.options import JudgingOptions
 from mir_web.analyses.models import FLAGGED, Analysis, Evidence, Rule, Verdict
+from mir_web.bulk import BATCH_ROWS, settle
 from mir_web.home import current_vocabulary
 from mir_web.jobs.models import Queue
 from mir_web.jobs.steps import RetryLaterError, Work, enqueue, enqueue_all, row_of, step
@@ -82,6 +83,8 @@ def judge(work: Work[Analysis]) -> None:
         _store_verdicts(judgements, analysis.method)
         _choose_leaders(analysis.rules.filter(card__in={rule.card for rule in rules}))
         row_of(analysis).update(completed=F("completed") + len(rules))
+    if analysis.rule_count > BATCH_ROWS and not analysis.steps.exists():
+        settle(Rule, Evidence)
 
 
 @dataclass(frozen=True)

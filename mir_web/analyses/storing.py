@@ -10,9 +10,10 @@ from django.db import models
 
 import miner.cohort
 from mir_web.analyses.items import describe_items
+from mir_web.analyses.judging import start_judging
 from mir_web.analyses.models import Analysis, AnalysisItem, Rule, RuleItem
 from mir_web.analyses.ranking import ranked
-from mir_web.cohorts.bulk import BATCH_ROWS, insert_rows
+from mir_web.bulk import BATCH_ROWS, insert_rows, settle
 from mir_web.home import current_vocabulary
 from mir_web.indexing.shares import classify
 from mir_web.jobs.steps import Work, row_of
@@ -52,8 +53,6 @@ def store_rules(
     and `total` is what their counts are out of, if not its visits. `concepts` links items by their keys,
     in place of the cohort's own links.
     """
-    from mir_web.analyses.judging import start_judging
-
     check_rule_count(len(rules))
     analysis = work.job
     work.report("Storing rules")
@@ -78,6 +77,8 @@ def store_rules(
         counts = {"visit_count": len(cohort.visits), "patient_count": cohort.visits["patient"].n_unique()}
         row_of(analysis).update(**{"mined": True, "rule_count": len(rules), **counts, **fields})
         start_judging(analysis)
+    if len(rules) > BATCH_ROWS:
+        settle(Rule, RuleItem, AnalysisItem)
 
 
 def _filled(rules: pl.DataFrame, *, extras: Sequence[str]) -> pl.DataFrame:

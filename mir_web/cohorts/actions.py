@@ -13,10 +13,11 @@ from django.utils import timezone
 from literature.pairs import require_concept
 from mir_web.accounts import audit
 from mir_web.cohorts import steps, uploads
-from mir_web.cohorts.erasing import erase_cohort, erase_folder
+from mir_web.cohorts.erasing import erase_cohort
 from mir_web.cohorts.models import MAX_NAME_LENGTH, Cohort, CohortItem
 from mir_web.cohorts.sharing import adopt_ownerless
 from mir_web.cohorts.signals import item_relinked
+from mir_web.files import erase_folder
 from mir_web.home import current_vocabulary
 from mir_web.jobs.models import Status
 from mir_web.jobs.steps import enqueue, row_of

@@ -1,17 +1,14 @@
 """The endpoints of cohorts."""
 
-from typing import Any
-
-from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import status
-from rest_framework.generics import GenericAPIView
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from mir_web.api.authentication import user_of
+from mir_web.api.endpoints import Endpoint, valid
 from mir_web.api.pagination import CursorPagination
 from mir_web.cohorts import actions, browsing, sharing
 from mir_web.cohorts import serializers as shapes
@@ -19,25 +16,12 @@ from mir_web.cohorts.access import open_cohort
 from mir_web.cohorts.models import Cohort, Role
 
 
-class Endpoint(GenericAPIView[Any]):
-    filter_backends = []
-
-    def valid(self, shape: type[shapes.Plain], data: Any) -> Any:
-        serializer = shape(data=data)
-        serializer.is_valid(raise_exception=True)
-        return serializer.validated_data
-
-    def page(self, rows: QuerySet[Any]) -> list[Any]:
-        return list(self.paginate_queryset(rows) or [])
-
-    def listing(self, rows: list[Any]) -> Response:
-        return self.get_paginated_response(self.get_serializer(rows, many=True).data)
-
+class CohortEndpoint(Endpoint):
     def summary(self, cohort: Cohort, code: int = status.HTTP_200_OK) -> Response:
         return Response(shapes.CohortSerializer(browsing.summarise(cohort, self.request.user)).data, code)
 
 
-class Cohorts(Endpoint):
+class Cohorts(CohortEndpoint):
     serializer_class = shapes.CohortSerializer
     parser_classes = [MultiPartParser]
 
@@ -50,11 +34,11 @@ class Cohorts(Endpoint):
     @extend_schema(request=shapes.UploadSerializer, responses={201: shapes.CohortSerializer})
     def post(self, request: Request) -> Response:
         """Upload an extract. A worker reads it, and an analysis may be started at once."""
-        upload = self.valid(shapes.UploadSerializer, request.data)
+        upload = valid(shapes.UploadSerializer, request.data)
         return self.summary(actions.upload_cohort(**upload, owner=user_of(request)), status.HTTP_201_CREATED)
 
 
-class OneCohort(Endpoint):
+class OneCohort(CohortEndpoint):
     serializer_class = shapes.CohortSerializer
 
     def get(self, request: Request, pk: int) -> Response:
@@ -65,7 +49,7 @@ class OneCohort(Endpoint):
     def patch(self, request: Request, pk: int) -> Response:
         """Rename a cohort."""
         cohort, _ = open_cohort(request.user, pk, Role.OWNER)
-        actions.rename_cohort(cohort=cohort, **self.valid(shapes.RenameSerializer, request.data))
+        actions.rename_cohort(cohort=cohort, **valid(shapes.RenameSerializer, request.data))
         return self.summary(cohort)
 
     def delete(self, request: Request, pk: int) -> Response:
@@ -74,7 +58,7 @@ class OneCohort(Endpoint):
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 
-class Reading(Endpoint):
+class Reading(CohortEndpoint):
     serializer_class = shapes.ReadingSerializer
 
     def get(self, request: Request, pk: int) -> Response:
@@ -85,11 +69,11 @@ class Reading(Endpoint):
     def put(self, request: Request, pk: int) -> Response:
         """Read an extract under preview again, with this mapping."""
         cohort, _ = open_cohort(request.user, pk, Role.OWNER)
-        actions.correct_reading(cohort=cohort, **self.valid(shapes.CorrectionSerializer, request.data))
+        actions.correct_reading(cohort=cohort, **valid(shapes.CorrectionSerializer, request.data))
         return self.summary(cohort, status.HTTP_202_ACCEPTED)
 
 
-class Confirmation(Endpoint):
+class Confirmation(CohortEndpoint):
     @extend_schema(request=None, responses=shapes.CohortSerializer)
     def post(self, request: Request, pk: int) -> Response:
         """Accept the reading of an extract under preview. Its files are then deleted."""
@@ -98,7 +82,7 @@ class Confirmation(Endpoint):
         return self.summary(cohort)
 
 
-class Items(Endpoint):
+class Items(CohortEndpoint):
     serializer_class = shapes.CohortItemSerializer
 
     @extend_schema(
@@ -109,13 +93,11 @@ class Items(Endpoint):
     def get(self, request: Request, pk: int) -> Response:
         """The items with their concepts, commonest first."""
         cohort, role = open_cohort(request.user, pk)
-        found = browsing.find_items(
-            cohort, role, **self.valid(shapes.ItemSearchSerializer, request.query_params)
-        )
+        found = browsing.find_items(cohort, role, **valid(shapes.ItemSearchSerializer, request.query_params))
         return self.listing(browsing.show_items(cohort, role, self.page(found)))
 
 
-class OneItem(Endpoint):
+class OneItem(CohortEndpoint):
     serializer_class = shapes.CohortItemSerializer
 
     @extend_schema(request=shapes.RelinkSerializer)
@@ -123,9 +105,7 @@ class OneItem(Endpoint):
         """Correct an item's concepts. The rules that hold it are judged again."""
         cohort, role = open_cohort(request.user, pk, Role.RESEARCHER)
         item = get_object_or_404(browsing.find_items(cohort, role), number=number)
-        actions.relink_item(
-            item=item, user=user_of(request), **self.valid(shapes.RelinkSerializer, request.data)
-        )
+        actions.relink_item(item=item, user=user_of(request), **valid(shapes.RelinkSerializer, request.data))
         return Response(self.get_serializer(browsing.show_items(cohort, role, [item])[0]).data)
 
 
@@ -133,7 +113,7 @@ class VisitPagination(CursorPagination):
     key = "number"
 
 
-class Visits(Endpoint):
+class Visits(CohortEndpoint):
     serializer_class = shapes.VisitSerializer
     pagination_class = VisitPagination
 
@@ -151,11 +131,11 @@ class Visits(Endpoint):
     def post(self, request: Request, pk: int) -> Response:
         """The visits of one patient or visit id. For the owner, and by POST so that no URL holds the id."""
         cohort, _ = open_cohort(request.user, pk, Role.OWNER)
-        found = browsing.find_visits(cohort, **self.valid(shapes.VisitSearchSerializer, request.data))
+        found = browsing.find_visits(cohort, **valid(shapes.VisitSearchSerializer, request.data))
         return self.listing(browsing.show_visits(cohort, self.page(found)))
 
 
-class Members(Endpoint):
+class Members(CohortEndpoint):
     serializer_class = shapes.MemberSerializer
 
     @extend_schema(responses=shapes.MemberSerializer(many=True))
@@ -168,12 +148,12 @@ class Members(Endpoint):
     def post(self, request: Request, pk: int) -> Response:
         """Share the cohort with an account, or change its role."""
         cohort, _ = open_cohort(request.user, pk, Role.OWNER)
-        wanted = self.valid(shapes.MemberSerializer, request.data)
+        wanted = valid(shapes.MemberSerializer, request.data)
         membership = sharing.share_cohort(cohort=cohort, **wanted.pop("user"), **wanted)
         return Response(self.get_serializer(membership).data, status.HTTP_201_CREATED)
 
 
-class OneMember(Endpoint):
+class OneMember(CohortEndpoint):
     serializer_class = shapes.MemberSerializer
 
     def delete(self, request: Request, pk: int, member: int) -> Response:

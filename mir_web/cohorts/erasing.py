@@ -6,37 +6,19 @@ from datetime import timedelta
 from pathlib import Path
 
 from django.conf import settings
-from django.core.files.storage import default_storage
 from django.db import connection
 
-from mir_web.cohorts.bulk import delete_rows
-from mir_web.cohorts.models import Cohort, CohortItem, Patient, Visit
+from mir_web.cohorts.models import Cohort
+from mir_web.files import erase_folder
 
 # How long emptying SQLite's log may wait for readers, during which nobody can write.
 CHECKPOINT_WAIT_MS = 500
 
 
-def erase_folder(folder: str) -> None:
-    with suppress(FileNotFoundError):
-        folders, files = default_storage.listdir(folder)
-        for name in folders:
-            erase_folder(f"{folder}/{name}")
-        for name in files:
-            default_storage.delete(f"{folder}/{name}")
-        default_storage.delete(folder)
-
-
-def erase_contents(cohort: Cohort) -> None:
-    """Remove what was read from the extract, and keep the cohort itself and its uploaded files."""
-    default_storage.delete(cohort.snapshot_name)
-    for model in (Visit, Patient, CohortItem):
-        delete_rows(model.objects.filter(cohort=cohort))
-
-
 def erase_cohort(cohort: Cohort) -> None:
     """Remove everything. This can be done again after an interruption, even once the cohort's row is gone."""
     erase_folder(cohort.folder)
-    erase_contents(cohort)
+    cohort.erase_contents()
     Cohort.objects.filter(pk=cohort.pk).delete()
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
         _empty_write_ahead_log()

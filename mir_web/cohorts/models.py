@@ -12,6 +12,8 @@ from django.urls import reverse
 
 from miner.extracts.mapping import Layout
 from miner.privacy import MIN_PATIENTS
+from mir_web.bulk import delete_rows
+from mir_web.files import erase_folder
 from mir_web.jobs.models import Job, Status
 from ontology.items import Item, Kind, System
 
@@ -135,10 +137,14 @@ class Cohort(Job):
         """Whether small counts are withheld from an account in this role."""
         return role == Role.REVIEWER and not self.of_citations
 
-    def clean_up_after_failure(self) -> None:
-        from mir_web.cohorts.erasing import erase_contents, erase_folder
+    def erase_contents(self) -> None:
+        """Remove what was read from the extract, and keep the cohort itself and its uploaded files."""
+        default_storage.delete(self.snapshot_name)
+        for model in (Visit, Patient, CohortItem):
+            delete_rows(model.objects.filter(cohort=self))
 
-        erase_contents(self)
+    def clean_up_after_failure(self) -> None:
+        self.erase_contents()
         # Under preview the files stay, since a corrected mapping may yet read them.
         if self.confirmed:
             erase_folder(self.upload_folder)

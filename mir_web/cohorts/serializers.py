@@ -10,14 +10,13 @@ from rest_framework import serializers
 
 from miner.extracts.errors import InvalidMappingError
 from miner.extracts.mapping import Mapping, Shape
+from mir_web.api.endpoints import Plain
 from mir_web.api.parsers import is_storable
 from mir_web.cohorts import browsing, sharing
 from mir_web.cohorts.actions import MAX_CONCEPTS
 from mir_web.cohorts.forms import MAX_SEARCH_LENGTH
 from mir_web.cohorts.models import MAX_NAME_LENGTH, SHARED_ROLES, Membership, Role
 from mir_web.jobs.models import Status
-
-Plain = serializers.Serializer[Any]
 
 
 def _option_schema(option: Field[Any]) -> dict[str, Any]:

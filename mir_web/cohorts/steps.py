@@ -9,9 +9,10 @@ from django.utils import timezone
 from miner.extracts.errors import AmbiguousExtractError
 from miner.extracts.mapping import Mapping
 from mir_web.accounts import audit
-from mir_web.cohorts.erasing import erase_broken_uploads, erase_cohort, erase_contents, erase_folder
+from mir_web.cohorts.erasing import erase_broken_uploads, erase_cohort
 from mir_web.cohorts.models import Cohort, Sweep
 from mir_web.cohorts.uploads import scratch_folder, uploaded_paths
+from mir_web.files import erase_folder
 from mir_web.indexing.recognition import describe_files, read_files
 from mir_web.jobs.models import Queue, Status, Step
 from mir_web.jobs.steps import RetryLaterError, Work, enqueue, row_of, step
@@ -31,7 +32,7 @@ def read_upload(work: Work[Cohort]) -> None:
     paths, scratch = uploaded_paths(cohort), scratch_folder(cohort)
     mapping = Mapping.from_dict(cohort.corrections)
     work.report("Reading the extract")
-    erase_contents(cohort)
+    cohort.erase_contents()
     erase_broken_uploads(older_than=BROKEN_AFTER)
     if not cohort.confirmed and not cohort.tables:
         row.update(tables=describe_files(paths, scratch=scratch))

@@ -15,7 +15,7 @@ from django.core.files.storage import default_storage
 import miner.cohort
 from miner.extracts import save_snapshot
 from miner.extracts.report import Report
-from mir_web.cohorts.bulk import BATCH_ROWS, insert_rows
+from mir_web.bulk import BATCH_ROWS, insert_rows
 from mir_web.cohorts.models import Cohort, CohortItem, Patient, Visit
 from mir_web.cohorts.pseudonyms import pseudonyms
 from mir_web.home import current_vocabulary

@@ -12,6 +12,7 @@ from rest_framework.views import APIView
 
 from literature.sources import SourceUnavailableError
 from mir_web.api.authentication import user_of
+from mir_web.api.endpoints import valid
 from mir_web.api.errors import ErrorSerializer
 from mir_web.evidence import actions
 from mir_web.evidence import serializers as shapes
@@ -28,14 +29,10 @@ class Unavailable(exceptions.APIException):
     default_code = "source_unavailable"
 
 
-def _valid(shape: type[serializers.Serializer[Any]], request: Request) -> Any:
-    serializer = shape(data=request.query_params.dict())
-    serializer.is_valid(raise_exception=True)
-    return serializer.validated_data
-
-
 def _ask(shape: type[serializers.Serializer[Any]], request: Request) -> Response:
-    job = actions.explore(question=Question.from_dict(_valid(shape, request)), user=user_of(request))
+    job = actions.explore(
+        question=Question.from_dict(valid(shape, request.query_params.dict())), user=user_of(request)
+    )
     if job.status == Status.DONE:
         return Response(job.answer)
     if not job.active:
@@ -48,7 +45,7 @@ class Concepts(APIView):
     @extend_schema(parameters=[shapes.ConceptSearchSerializer], responses=shapes.ConceptListSerializer)
     def get(self, request: Request) -> Response:
         """MeSH headings for a few typed letters, best first."""
-        search = _valid(shapes.ConceptSearchSerializer, request)
+        search = valid(shapes.ConceptSearchSerializer, request.query_params.dict())
         vocabulary = current_vocabulary()
         results = [
             {"id": concept, "name": vocabulary.name(concept), "types": vocabulary.semantic_types(concept)}
@@ -82,7 +79,7 @@ class Quotes(APIView):
     )
     def get(self, request: Request) -> Response:
         """The sentences behind one edge of a graph."""
-        edge = _valid(shapes.EdgeQuerySerializer, request)
+        edge = valid(shapes.EdgeQuerySerializer, request.query_params.dict())
         try:
             quotes = actions.read_edge(**edge)
         except SourceUnavailableError as error:

@@ -6,12 +6,11 @@ from rest_framework import serializers
 
 from literature.options import METHODS, PARTNER_KINDS, RANKINGS
 from literature.pairs import UnknownConceptError, require_concept
+from mir_web.api.endpoints import Plain
 from mir_web.evidence.fields import MAX_TYPED
 from mir_web.evidence.questions import MAX_PARTNERS, PARTNERS
 from mir_web.evidence.sources import SOURCE_NAMES
 from mir_web.home import current_vocabulary
-
-Plain = serializers.Serializer[Any]
 
 
 class ConceptSearchSerializer(Plain):

@@ -13,7 +13,8 @@ from rest_framework.utils.urls import replace_query_param
 from miner.extracts.mapping import CITATION_FIELDS, Mapping
 from mir_web.analyses.viewer import Viewer
 from mir_web.api.authentication import user_of
-from mir_web.cohorts.api import Endpoint
+from mir_web.api.endpoints import Endpoint, valid
+from mir_web.cohorts.api import CohortEndpoint
 from mir_web.cohorts.serializers import CohortSerializer
 from mir_web.indexing import actions
 from mir_web.indexing import serializers as shapes
@@ -32,11 +33,11 @@ def _part(rows: Sequence[T], place: dict[str, Any], request: Request) -> tuple[S
     return rows[place["start"] : end], following
 
 
-class Collect(Endpoint):
+class Collect(CohortEndpoint):
     @extend_schema(request=shapes.CollectSerializer, responses={201: CohortSerializer})
     def post(self, request: Request) -> Response:
         """Make a cohort of the citations on a concept. Files of citations go to `cohorts/`."""
-        given = self.valid(shapes.CollectSerializer, request.data)
+        given = valid(shapes.CollectSerializer, request.data)
         mapping = Mapping.from_dict({name: given.pop(name, None) for name in CITATION_FIELDS})
         cohort = actions.collect_citations(owner=user_of(request), mapping=mapping, **given)
         return self.summary(cohort, status.HTTP_201_CREATED)
@@ -53,7 +54,7 @@ class Expand(Endpoint):
     @extend_schema(parameters=[shapes.ExpandSerializer], responses=shapes.ExpansionSerializer)
     def get(self, request: Request) -> Response:
         """Expand a search. Curated and exact rules apply at once, and approximate rules are offered."""
-        given = self.valid(shapes.ExpandSerializer, request.query_params)
+        given = valid(shapes.ExpandSerializer, request.query_params)
         return Response(expand_search(user=user_of(request), terms=given.pop("q"), **given))
 
 
@@ -68,7 +69,7 @@ class CuratedRules(Endpoint):
     @extend_schema(request=shapes.CurateSerializer, responses={201: shapes.CuratedRuleSerializer})
     def post(self, request: Request) -> Response:
         """Make a replace or add rule, from a mined rule or by hand."""
-        given = self.valid(shapes.CurateSerializer, request.data)
+        given = valid(shapes.CurateSerializer, request.data)
         if "rule" in given:
             viewer, mined = Viewer.of_rule(request.user, given.pop("rule"))
             viewer.require_researcher()
@@ -91,7 +92,7 @@ class Findings(Endpoint):
     def get(self, request: Request, pk: int) -> Response:
         """The indexing check: headings or codes beside their ancestors, and your curated rules unmet."""
         check = Check(user_of(request), pk)
-        place = self.valid(shapes.PlaceSerializer, request.query_params)
+        place = valid(shapes.PlaceSerializer, request.query_params)
         findings, following = _part(check.findings, place, request)
         totals = {"checked": check.cohort.visit_count, "flagged": len(check.flagged)}
         return Response({**totals, "next": following, "results": [each.to_dict() for each in findings]})
@@ -102,6 +103,6 @@ class Documents(Endpoint):
     def get(self, request: Request, pk: int) -> Response:
         """The documents that the indexing check flags. Visits are only ever counted."""
         check = Check(user_of(request), pk)
-        search = self.valid(shapes.DocumentSearchSerializer, request.query_params)
+        search = valid(shapes.DocumentSearchSerializer, request.query_params)
         rows, following = _part(check.rows(search.get("finding", "")), search, request)
         return Response({"next": following, "results": check.documents(list(rows))})

@@ -9,8 +9,8 @@ from literature.pairs import UnknownConceptError
 from literature.terms import MOST_TERMS, Terms, parse_terms
 from miner.extracts.mapping import Headings
 from mir_web.analyses.serializers import LARGEST_INTEGER, Fields, Strict
+from mir_web.api.endpoints import Plain
 from mir_web.cohorts.models import MAX_NAME_LENGTH
-from mir_web.cohorts.serializers import Plain
 from mir_web.evidence.fields import MAX_TYPED
 from mir_web.evidence.serializers import ConceptIdField
 from mir_web.evidence.sources import SOURCE_NAMES

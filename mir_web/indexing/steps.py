@@ -5,7 +5,6 @@ from django.utils import timezone
 from literature.sources import SourceUnavailableError
 from miner.extracts.errors import UnreadableExtractError
 from miner.extracts.mapping import Mapping
-from mir_web.cohorts.erasing import erase_contents
 from mir_web.cohorts.models import Cohort
 from mir_web.evidence.sources import open_source
 from mir_web.evidence.steps import GIVE_UP_AFTER, RETRY_SECONDS
@@ -35,7 +34,7 @@ def collect(work: Work[Cohort]) -> None:
     reading = read_documents([(source.name, citations)], Mapping.from_dict(cohort.corrections), vocabulary)
     report = lasting_report(reading.report)
     report["remarks"].append(f"Read {len(citations):,} of the {total:,} citations on {name} ({source.name}).")
-    erase_contents(cohort)
+    cohort.erase_contents()
     fields = write_contents(cohort, reading.cohort, work)
     with work.finishing():
         row_of(cohort).update(**fields, mapping=reading.mapping.to_dict(), report=report)

@@ -9,9 +9,9 @@ from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 
 from mir_web.accounts import audit
-from mir_web.cohorts.erasing import erase_folder
 from mir_web.cohorts.models import MAX_NAME_LENGTH, Cohort
 from mir_web.cohorts.uploads import name_of
+from mir_web.files import erase_folder
 from mir_web.jobs.models import ACTIVE, Status
 from mir_web.jobs.steps import enqueue, row_of
 from mir_web.notes import steps

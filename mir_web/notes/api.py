@@ -8,8 +8,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from mir_web.api.authentication import user_of
+from mir_web.api.endpoints import Endpoint, valid
 from mir_web.cohorts.access import open_cohort
-from mir_web.cohorts.api import Endpoint
 from mir_web.cohorts.models import Role
 from mir_web.notes import actions
 from mir_web.notes import serializers as shapes
@@ -32,9 +32,7 @@ class TextModels(Endpoint):
     @extend_schema(request=shapes.TrainSerializer, responses={201: shapes.TextModelDetailSerializer})
     def post(self, request: Request) -> Response:
         """Upload labelled notes. A worker compares the methods on them, and then deletes them."""
-        model = actions.train_model(
-            **self.valid(shapes.TrainSerializer, request.data), owner=user_of(request)
-        )
+        model = actions.train_model(**valid(shapes.TrainSerializer, request.data), owner=user_of(request))
         return Response(shapes.TextModelDetailSerializer(model).data, status.HTTP_201_CREATED)
 
 
@@ -71,7 +69,7 @@ class Labellings(Endpoint):
     @extend_schema(request=shapes.StartLabellingSerializer, responses={201: shapes.LabellingSerializer})
     def post(self, request: Request, pk: int) -> Response:
         """Label the kept notes of a cohort that you own. Each label becomes one of its items."""
-        model, asked = _own_model(request, pk), self.valid(shapes.StartLabellingSerializer, request.data)
+        model, asked = _own_model(request, pk), valid(shapes.StartLabellingSerializer, request.data)
         cohort, _ = open_cohort(request.user, asked["cohort"], Role.OWNER)
         labelling = actions.label_cohort(
             model=model, cohort=cohort, name=asked["name"], user=user_of(request)
@@ -87,5 +85,5 @@ class Importance(Endpoint):
         """A concept's PageRank, HITS scores and degree, with its neighbourhood to three hops."""
         from mir_web.notes.concepts import describe_concept
 
-        asked = self.valid(shapes.ImportanceQuestionSerializer, request.query_params)
+        asked = valid(shapes.ImportanceQuestionSerializer, request.query_params)
         return Response(self.get_serializer(describe_concept(asked["concept"])).data)

@@ -11,8 +11,8 @@ from django.db import models
 from django.urls import reverse
 
 from miner.notes.methods import METHODS
-from mir_web.cohorts.erasing import erase_folder
 from mir_web.cohorts.models import MAX_NAME_LENGTH, Cohort, new_salt
+from mir_web.files import erase_folder
 from mir_web.jobs.models import ACTIVE, Job
 
 MAX_ITEM_NAME_LENGTH = 50

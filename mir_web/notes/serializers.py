@@ -4,12 +4,12 @@ from typing import Any
 
 from rest_framework import serializers
 
+from mir_web.api.endpoints import Plain
 from mir_web.cohorts.models import MAX_NAME_LENGTH
 from mir_web.evidence.fields import MAX_TYPED
 from mir_web.notes.forms import ITEM_NAME
 from mir_web.notes.models import MAX_ITEM_NAME_LENGTH, METHOD_CHOICES, STORABLE_CHOICES, Labelling, TextModel
 
-Plain = serializers.Serializer[Any]
 JOB_FIELDS = ["created", "status", "stage", "completed", "total", "message"]
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from django.core.files.storage import default_storage
 
-from mir_web.cohorts.erasing import erase_folder
+from mir_web.files import erase_folder
 from mir_web.home import current_vocabulary, vocabulary_folder
 from mir_web.jobs.models import Queue
 from mir_web.jobs.steps import Work, enqueue, row_of, step

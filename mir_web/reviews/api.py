@@ -12,6 +12,7 @@ from mir_web.analyses.records import json_record
 from mir_web.analyses.serializers import RuleSerializer
 from mir_web.analyses.viewer import Viewer
 from mir_web.api.authentication import user_of
+from mir_web.api.endpoints import KEY, valid
 from mir_web.reviews import actions
 from mir_web.reviews import serializers as shapes
 from mir_web.reviews.agreement import agreement_of
@@ -25,15 +26,13 @@ LOOKUPS = {"rule": "rule__pk", "reviewer": "reviewer__username", "state": "state
 class ReviewViewSet(GenericViewSet[Review]):
     queryset = Review.objects.none()
     serializer_class = shapes.ReviewSerializer
-    lookup_value_regex = "[0-9]{1,18}"
+    lookup_value_regex = KEY
     filter_backends = ()
 
     @extend_schema(parameters=[shapes.ReviewSearchSerializer])
     def list(self, request: Request) -> Response:
         """An analysis's reviews, newest first. A blinded reviewer gets their own."""
-        search = shapes.ReviewSearchSerializer(data=request.query_params)
-        search.is_valid(raise_exception=True)
-        asked = search.validated_data
+        asked = valid(shapes.ReviewSearchSerializer, request.query_params)
         reviews = reviews_shown(Viewer.of(request.user, asked["analysis"]), user_of(request))
         reviews = reviews.filter(**{lookup: asked[name] for name, lookup in LOOKUPS.items() if name in asked})
         return self.get_paginated_response(
@@ -43,9 +42,7 @@ class ReviewViewSet(GenericViewSet[Review]):
     @extend_schema(request=shapes.NewReviewSerializer, responses={201: shapes.ReviewSerializer})
     def create(self, request: Request) -> Response:
         """Answer a rule. This replaces your earlier answer, which stays in the history."""
-        new = shapes.NewReviewSerializer(data=request.data)
-        new.is_valid(raise_exception=True)
-        given = new.validated_data
+        given = valid(shapes.NewReviewSerializer, request.data)
         viewer, rule = Viewer.of_rule(request.user, given["rule"])
         review = actions.record_review(
             rule=rule,

@@ -9,12 +9,12 @@ from rest_framework.response import Response
 from rest_framework.viewsets import GenericViewSet
 
 from miner.risk.options import Summary
-from mir_web.analyses.api import KEY
 from mir_web.analyses.models import Analysis
 from mir_web.analyses.records import json_record
 from mir_web.analyses.serializers import AnalysisDetailSerializer
 from mir_web.analyses.viewer import Viewer
 from mir_web.api.authentication import user_of
+from mir_web.api.endpoints import KEY, valid
 from mir_web.cohorts.access import open_cohort
 from mir_web.cohorts.models import Role
 from mir_web.risks.actions import start_risk_analysis
@@ -30,9 +30,7 @@ class RiskViewSet(GenericViewSet[Analysis]):
     @extend_schema(request=StartRiskSerializer, responses={201: AnalysisDetailSerializer})
     def create(self, request: Request) -> Response:
         """Start a risk analysis. The options are the flags of `mir risk`, with underscores."""
-        asked = StartRiskSerializer(data=request.data)
-        asked.is_valid(raise_exception=True)
-        options = asked.validated_data
+        options = valid(StartRiskSerializer, request.data)
         cohort, role = open_cohort(request.user, options["cohort"], least=Role.RESEARCHER)
         analysis = start_risk_analysis(
             cohort=cohort,

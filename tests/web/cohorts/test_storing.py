@@ -11,8 +11,9 @@ from django.utils import timezone
 
 from miner.extracts import assembly
 from miner.synthetic import generate_cohort
+from mir_web import bulk
 from mir_web.accounts import audit
-from mir_web.cohorts import actions, browsing, bulk, storing
+from mir_web.cohorts import actions, browsing, storing
 from mir_web.cohorts.models import Cohort, CohortItem, Patient, Sweep, Visit
 from mir_web.jobs.models import Step
 from mir_web.jobs.runner import run_here, run_next

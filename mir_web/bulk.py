@@ -66,3 +66,11 @@ def delete_rows(rows: QuerySet[Any]) -> None:
         rows.filter(number__gte=start).delete()
         # Waiting writers poll for the lock, so they find it free only if it stays free a while.
         time.sleep((time.monotonic() - began) / 2 if start else 0)
+
+
+def settle(*models: type[Model]) -> None:
+    """After many rows are written, PostgreSQL plans badly and cannot read from an index alone until this."""
+    if connection.vendor == "postgresql" and not connection.in_atomic_block:
+        tables = ", ".join(connection.ops.quote_name(model._meta.db_table) for model in models)
+        with connection.cursor() as cursor:
+            cursor.execute(f"VACUUM (ANALYZE, SKIP_LOCKED) {tables}")
