@@ -29,6 +29,16 @@ _UNDERLYING_DISEASE = _codes(
     r"[01]|2[0-3]|249|250|26|274|277|282|446|71[04]",
     r"[A-C]|D[0-4]|D57|D86|E0[89]|E1[013]|E[45]|E7[0-7]|E85|M0[56]|M3",
 )
+# These say only that something followed a stroke, birth, device or operation. Another code says what.
+_CATCH_ALL = _codes(
+    r"438\.89|779\.89|996\.7|997\.([1-5]|99)", r"I69\.\d98|P96\.89|T8[2-5]\.8|I97\.8|J95\.8|K91\.8|N99\.8"
+)
+# Infections from a device or a procedure, to which the coder adds the infection itself.
+_INFECTION_FROM_CARE = _codes(r"996\.6|998\.5|999\.3", r"T80\.2|T81\.4|T82\.[67]|T83\.[56]|T84\.[5-7]|T85\.7")
+# What a code for complicated diabetes is followed by. Two of them share that cause.
+_DIABETIC_MANIFESTATION = _codes(
+    r"337\.1|357\.2|362\.0|366\.41|443\.81|536\.3|58[13]\.81|713\.5|731\.8", r"H36|K31\.84|N08"
+)
 
 # A code, and the codes that the classification tells the coder to add to it.
 _ADDITIONAL_CODES = (
@@ -99,10 +109,24 @@ def _has_title(pattern: re.Pattern[str], item: Item) -> bool:
 
 
 def is_convention(a: Item, c: Item) -> bool:
-    """Whether the pair is likely bookkeeping: a status, history or external cause, or one birth."""
+    """Whether the pair is likely bookkeeping.
+
+    That is so for a status, history or external cause, a code that another must spell out, and one birth.
+    """
     if any(_is_diagnosis(item) and is_circumstance(item.system, item.code) for item in (a, c)):
         return True
-    return any(_among(chapter, a) and _among(chapter, c) for chapter in (_MATERNAL, _PERINATAL))
+    if _spelt_out(a, c) or _spelt_out(c, a):
+        return True
+    groups = (_MATERNAL, _PERINATAL, _DIABETIC_MANIFESTATION)
+    return any(_among(group, a) and _among(group, c) for group in groups)
+
+
+def _spelt_out(vague: Item, other: Item) -> bool:
+    if not _is_diagnosis(other):
+        return False
+    return _among(_CATCH_ALL, vague) or (
+        _among(_INFECTION_FROM_CARE, vague) and _has_title(_INFECTION, other)
+    )
 
 
 def is_circumstance(system: System, code: str) -> bool:

@@ -9,7 +9,7 @@ from django.db import models
 from django.urls import reverse
 
 from mir_web.cohorts.models import Cohort
-from mir_web.jobs.models import Job
+from mir_web.jobs.models import Job, Status
 from ontology.items import Item, Kind, System
 
 if TYPE_CHECKING:
@@ -86,6 +86,10 @@ class Analysis(Job):
 
     def get_absolute_url(self) -> str:
         return reverse("risks:detail" if self.kind == self.Kinds.RISK else "browse:analysis", args=[self.pk])
+
+    @property
+    def found_nothing(self) -> bool:
+        return self.status == Status.DONE and not self.mined
 
     @property
     def method(self) -> str:

@@ -103,7 +103,7 @@ class AnalysisSerializer(serializers.Serializer[Viewer]):
     completed = serializers.IntegerField(source="analysis.completed", help_text="Of `total`, in this stage.")
     total = serializers.IntegerField(source="analysis.total")
     seconds_left = serializers.SerializerMethodField()
-    message = serializers.CharField(help_text="Why it failed, or what it is waiting for.")
+    message = serializers.CharField(help_text="Why it failed or found no rule, or what it is waiting for.")
     created = serializers.DateTimeField(source="analysis.created")
     finished = serializers.DateTimeField(source="analysis.finished", allow_null=True)
     parameters = serializers.DictField(help_text="With the defaults that were used, once it is mined.")

@@ -1,10 +1,11 @@
 """The step that mines an analysis's rules."""
 
+from miner.errors import NothingFoundError
 from mir_web.analyses.items import selected_cohort
 from mir_web.analyses.models import Analysis
 from mir_web.indexing.shares import describe_collection
 from mir_web.jobs.models import Queue, Status
-from mir_web.jobs.steps import RetryLaterError, Work, step
+from mir_web.jobs.steps import RetryLaterError, Work, row_of, step
 from ontology.errors import MirError
 
 COHORT_POLL_SECONDS = 0.5
@@ -34,7 +35,14 @@ def mine(work: Work[Analysis]) -> None:
     wait_for_cohort(analysis)
     work.report("Mining rules")
     cohort = selected_cohort(analysis)
-    mined = mine_rules(cohort, MiningOptions.from_dict(analysis.mining).for_analysis(cohort))
+    options = MiningOptions.from_dict(analysis.mining).for_analysis(cohort)
+    try:
+        mined = mine_rules(cohort, options)
+    except NothingFoundError as nothing:
+        # An empty result is an answer, and its message says which threshold to lower.
+        with work.finishing():
+            row_of(analysis).update(mining=options.to_dict(), message=str(nothing))
+        return
     check_rule_count(len(mined.frame))
     order = recorded_first(cohort, mined.frame)
     rules = mined.frame.hstack(order) if order["first"].is_not_null().any() else mined.frame

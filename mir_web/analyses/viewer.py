@@ -151,9 +151,11 @@ class Viewer:
 
     @property
     def message(self) -> str:
-        """A failed search explains itself with counts and items."""
+        """A search that failed or found nothing explains itself with counts and items."""
         if self.guarded and self.analysis.status == Status.FAILED:
             return "The analysis failed. The cohort's researchers can see why."
+        if self.guarded and self.analysis.found_nothing:
+            return "No rule meets the thresholds."
         return self.analysis.message
 
 

@@ -66,7 +66,7 @@ def _concepts(cohort: "Cohort") -> dict[str, list[Item]]:
 
 
 def _mapping_flags() -> list[Callable[[Command], Command]]:
-    flags = []
+    flags: list[Callable[[Command], Command]] = []
     for field in fields(Mapping):
         shape, choices = field.metadata["shape"], field.metadata["choices"]
         settings: dict[str, Any] = {"is_flag": True, "default": None}

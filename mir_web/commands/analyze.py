@@ -48,6 +48,11 @@ def command(extract: ExtractRequest, owner: str | None, shares: bool, out: Path 
     del reading  # mining reads the snapshot, and two copies of a large cohort need not be held
     analysis = start_analysis(cohort=cohort, author=cohort.owner, options=options)
     run_to_end(analysis)
+    if analysis.found_nothing:
+        if out:
+            write_records([], out)
+        say(analysis.message)
+        return
 
     viewer = Viewer.on(analysis, Role.OWNER)
     rules, collection = rules_frame(viewer, viewer.rules), analysis.summary["collection"]

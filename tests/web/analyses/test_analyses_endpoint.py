@@ -56,11 +56,10 @@ def test_a_bad_option_is_named_and_starts_nothing(api, owner, cohort, options, f
     assert not Analysis.objects.exists()
 
 
-def test_thresholds_that_leave_nothing_fail_with_advice_that_reviewers_do_not_see(
-    api, owner, reviewer, cohort
-):
+def test_thresholds_that_leave_nothing_give_advice_that_reviewers_do_not_see(api, owner, reviewer, cohort):
     analysis = start(api(owner), cohort, min_count=3999)
     run_here(analysis)
+    assert (analysis.status, analysis.rule_count) == ("done", 0)
     assert "--min-count" in api(owner).get(f"{URL}{analysis.pk}/").data["message"]
     assert "--min-count" not in api(reviewer).get(f"{URL}{analysis.pk}/").data["message"]
 
