@@ -39,7 +39,8 @@ def serve(port: int, *, when_ready: Callable[[], None]) -> None:
         ("worker", "--queue", "mining"),
         ("worker", "--queue", "literature"),
     ]
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
     children = {command: _start(command) for command in commands}
     ready = False
     try:

@@ -199,5 +199,5 @@ def _shared(direct: Direct | None) -> str:
     if count == 0:
         return "are never cited together"
     return f"share {'only ' if count < DIRECT_CITATIONS else ''}{citations(count)}" + (
-        "" if count < DIRECT_CITATIONS else ", which is too close to chance for a direct link"
+        "" if count < DIRECT_CITATIONS else ", too few for a direct link"
     )
