@@ -51,7 +51,7 @@ def serve(port: int, *, when_ready: Callable[[], None]) -> None:
                     _end(child)
                     time.sleep(RESTART_SECONDS)
                     children[command] = _start(command)
-            if not ready and (ready := _listens(port)):
+            if not ready and (ready := listens(port)):
                 when_ready()
     except KeyboardInterrupt:
         pass
@@ -87,6 +87,6 @@ def _end(child: subprocess.Popen[bytes]) -> None:
     child.communicate()
 
 
-def _listens(port: int) -> bool:
+def listens(port: int) -> bool:
     with socket.socket() as probe:
         return probe.connect_ex((LOOPBACK, port)) == 0

@@ -8,6 +8,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from mir_web.supervisor import listens
+
 
 def free_port():
     with socket.socket() as probe:
@@ -69,12 +71,8 @@ class Redis(Server):
     def start(self):
         command = [program("redis-server"), "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
         self.process = subprocess.Popen(command, cwd=self.folder, stdout=subprocess.DEVNULL)
-        wait_until(self._listens, what="Redis")
+        wait_until(lambda: listens(self.port), what="Redis")
         return self
-
-    def _listens(self):
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", self.port)) == 0
 
 
 class Postgres(Server):

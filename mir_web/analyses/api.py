@@ -23,6 +23,7 @@ from mir_web.accounts import audit
 from mir_web.analyses import actions, exports
 from mir_web.analyses import serializers as shapes
 from mir_web.analyses.filters import RuleFilter
+from mir_web.analyses.graphml import as_graphml
 from mir_web.analyses.lookup import applying, match_codes
 from mir_web.analyses.models import Analysis, Rule
 from mir_web.analyses.records import json_record
@@ -238,7 +239,7 @@ class RuleViewSet(GenericViewSet[Rule]):
             format="graphml",
         )
         download = {"Content-Disposition": f'attachment; filename="mir-rule-{rule.pk}.graphml"'}
-        return HttpResponse(exports.graphml(viewer.evidence(rule)), "application/xml", headers=download)
+        return HttpResponse(as_graphml(viewer.evidence(rule)), "application/xml", headers=download)
 
 
 class LookupView(APIView):

@@ -1,26 +1,24 @@
-"""Rules as files: CSV, xlsx, JSON Lines and PMML. A rule's graphs as GraphML."""
+"""Rules as files: CSV, xlsx, JSON Lines and PMML."""
 
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Callable
 from importlib.metadata import version
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from django.db.models import QuerySet
+from lxml import etree
 
 from mir_web.analyses.models import Rule
 from mir_web.analyses.records import STORED, records
 from mir_web.analyses.viewer import Viewer
+from mir_web.analyses.xml_elements import add_element
 
 if TYPE_CHECKING:
     import polars as pl
-    from lxml.etree import _Element
 
 PMML = "http://www.dmg.org/PMML-4_4"
-GRAPHML = "http://graphml.graphdrawing.org/xmlns"
-NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def rules_frame(viewer: Viewer, rules: QuerySet[Rule]) -> pl.DataFrame:
@@ -85,19 +83,8 @@ def _provenance(viewer: Viewer) -> dict[str, Any]:
     return {name: value for name, value in facts.items() if value not in (None, [], "")}
 
 
-def _add(parent: _Element, tag: str, text: object = None, **attributes: object) -> _Element:
-    from lxml import etree
-
-    given = {name.rstrip("_"): NOT_IN_XML.sub(" ", str(v)) for name, v in attributes.items() if v is not None}
-    element = etree.SubElement(parent, etree.QName(etree.QName(parent).namespace, tag), given)
-    element.text = None if text is None else NOT_IN_XML.sub(" ", str(text))
-    return element
-
-
 def _write_pmml(viewer: Viewer, rules: QuerySet[Rule], file: IO[bytes]) -> None:
     """PMML 4.4 requires a rule's support and confidence, so rules whose figures are withheld are left out."""
-    from lxml import etree
-
     rows = list(records(viewer, viewer.with_figures(rules)))
     sides = [(row[side], row[f"{side}_names"]) for row in rows for side in ("antecedent", "consequent")]
     names = {key: name for keys, labels in sides for key, name in zip(keys, labels, strict=True)}
@@ -105,12 +92,12 @@ def _write_pmml(viewer: Viewer, rules: QuerySet[Rule], file: IO[bytes]) -> None:
     sets = {keys: number for number, keys in enumerate(dict.fromkeys(tuple(keys) for keys, _ in sides), 1)}
 
     root = etree.Element(f"{{{PMML}}}PMML", version="4.4", nsmap={None: PMML})
-    header = _add(root, "Header")
+    header = add_element(root, "Header")
     for name, value in _provenance(viewer).items():
-        _add(header, "Extension", name=name, value=value)
-    _add(header, "Application", name="MIR", version=version("mir"))
-    dictionary = _add(root, "DataDictionary", numberOfFields=2)
-    model = _add(
+        add_element(header, "Extension", name=name, value=value)
+    add_element(header, "Application", name="MIR", version=version("mir"))
+    dictionary = add_element(root, "DataDictionary", numberOfFields=2)
+    model = add_element(
         root,
         "AssociationModel",
         functionName="associationRules",
@@ -121,23 +108,23 @@ def _write_pmml(viewer: Viewer, rules: QuerySet[Rule], file: IO[bytes]) -> None:
         numberOfItemsets=len(sets),
         numberOfRules=len(rows),
     )
-    schema = _add(model, "MiningSchema")
+    schema = add_element(model, "MiningSchema")
     for name, usage in (("visit", "group"), ("item", "active")):
-        _add(dictionary, "DataField", name=name, optype="categorical", dataType="string")
-        _add(schema, "MiningField", name=name, usageType=usage)
+        add_element(dictionary, "DataField", name=name, optype="categorical", dataType="string")
+        add_element(schema, "MiningField", name=name, usageType=usage)
     for key, number in items.items():
-        _add(model, "Item", id=number, value=key, mappedValue=names[key])
+        add_element(model, "Item", id=number, value=key, mappedValue=names[key])
     for keys, number in sets.items():
-        itemset = _add(model, "Itemset", id=number, numberOfItems=len(keys))
+        itemset = add_element(model, "Itemset", id=number, numberOfItems=len(keys))
         for key in keys:
-            _add(itemset, "ItemRef", itemRef=items[key])
+            add_element(itemset, "ItemRef", itemRef=items[key])
     for row in rows:
         ends = {side: sets[tuple(row[side])] for side in ("antecedent", "consequent")}
         figures = {name: row[name] for name in ("id", "support", "confidence", "lift", "leverage")}
-        rule = _add(model, "AssociationRule", None, **ends, **figures)
+        rule = add_element(model, "AssociationRule", None, **ends, **figures)
         for name in ("verdict", "reason", "data_check"):
             if row[name]:
-                _add(rule, "Extension", name=name, value=row[name])
+                add_element(rule, "Extension", name=name, value=row[name])
     etree.ElementTree(root).write(file, xml_declaration=True, encoding="UTF-8", pretty_print=True)
 
 
@@ -152,41 +139,3 @@ FORMATS = {
     "jsonl": Format("application/jsonl", _write_json_lines),
     "pmml": Format("application/xml", _write_pmml),
 }
-
-GRAPH_FIELDS = {
-    "node": {"name": "string", "role": "string", "types": "string"},
-    "edge": {
-        "kind": "string",
-        "count": "long",
-        "enrichment": "double",
-        "relation": "string",
-        "citations": "string",
-    },
-}
-
-
-def graphml(evidence: list[dict[str, Any]]) -> bytes:
-    """All of a rule's graphs as one, joined where they share a concept."""
-    from lxml import etree
-
-    graphs = [each["graph"] for each in evidence]
-    parts: dict[str, dict[tuple[tuple[str, str], ...], dict[str, Any]]] = {
-        "node": {(("id", node["id"]),): node for graph in graphs for node in graph["nodes"]},
-        "edge": {
-            (("source", edge["source"]), ("target", edge["target"])): edge
-            for graph in graphs
-            for edge in graph["edges"]
-        },
-    }
-    root = etree.Element(f"{{{GRAPHML}}}graphml", nsmap={None: GRAPHML})
-    for tag, fields in GRAPH_FIELDS.items():
-        for name, kind in fields.items():
-            _add(root, "key", None, id=name, for_=tag, **{"attr.name": name, "attr.type": kind})
-    graph = _add(root, "graph", edgedefault="undirected")
-    for tag, fields in GRAPH_FIELDS.items():
-        for identity, values in parts[tag].items():
-            element = _add(graph, tag, None, **dict(identity))
-            for name in fields:
-                if (value := values.get(name)) is not None:
-                    _add(element, "data", "; ".join(value) if isinstance(value, list) else value, key=name)
-    return etree.tostring(root, xml_declaration=True, encoding="UTF-8", pretty_print=True)

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import urlencode
 
-from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
+from mir_web.accounts.views import signed_in
 from mir_web.browse.wording import SOURCES
 from mir_web.evidence import actions
 from mir_web.evidence.fields import MAX_TYPED
@@ -52,7 +52,6 @@ def quotes(request: HttpRequest) -> HttpResponse:
 
 def _ask(request: HttpRequest, kind: type[QuestionForm], concepts: Sequence[str]) -> dict[str, Any]:
     """A question lives in the address, so that it can be bookmarked, shared and polled."""
-    assert isinstance(request.user, User)
     vocabulary = current_vocabulary()
     values = request.GET.dict()
     values |= {end: vocabulary.name(values[end]) for end in concepts if values.get(end) in vocabulary}
@@ -63,7 +62,7 @@ def _ask(request: HttpRequest, kind: type[QuestionForm], concepts: Sequence[str]
         return context
     try:
         question = Question.from_dict(form.cleaned_data)
-        job = actions.explore(question=question, user=request.user)
+        job = actions.explore(question=question, user=signed_in(request))
     except MirError as error:
         form.add_error(None, str(error))
         return context

@@ -2,13 +2,13 @@
 
 import os
 import shutil
-import socket
 import subprocess
 import sys
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from mir_web.supervisor import listens
 from tests.browser.visitor import ACCOUNT, PASSWORD, Visitor
 from tests.services import free_port, wait_until
 
@@ -24,11 +24,6 @@ OFFLINE = [
 expect.set_options(timeout=20_000)
 
 
-def _listens(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
-
-
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     if CHROMIUM is None:
@@ -41,7 +36,7 @@ def site(tmp_path_factory):
     subprocess.run([*mir, "adduser", ACCOUNT], input=PASSWORD, text=True, env=environment, check=True)
     with subprocess.Popen([*mir, "serve", "--port", str(port)], env=environment) as server:
         try:
-            wait_until(lambda: _listens(port), what="the site")
+            wait_until(lambda: listens(port), what="the site")
             yield f"http://127.0.0.1:{port}"
         finally:
             server.terminate()
